@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.25)
+project(shakedown VERSION 0.1.0 LANGUAGES C CXX)
+
+option(SHAKEDOWN_TESTS "Build the tests" OFF)
+option(SHAKEDOWN_WERROR "Treat compiler warnings as errors" OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
+include(cmake/generated_sources.cmake)
+
+# Each layer links only to those below it, so a call that points the wrong way fails to link.
+add_layer(kernels kernels hwy::hwy hwy::hwy_contrib OpenMP::OpenMP_CXX)
+# At -O2 only the loops that ask for it are vectorised, which keeps the scalar target scalar.
+target_compile_options(shakedown_kernels PRIVATE $<$<CONFIG:Release>:-O2>)
+add_layer(base src/base fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+add_layer(mpi mpi shakedown_base shakedown_kernels Boost::mpi Boost::serialization MPI::MPI_CXX)
+add_layer(system src/system shakedown_base hwloc OpenMP::OpenMP_CXX)
+add_layer(results src/results shakedown_base hdf5::hdf5_hl hdf5::hdf5)
+add_layer(data src/data shakedown_mpi shakedown_system FastFloat::fast_float ZLIB::ZLIB)
+add_layer(harness src/harness shakedown_mpi shakedown_results shakedown_system
+          tomlplusplus::tomlplusplus ZLIB::ZLIB)
+add_generated_sources(shakedown_harness)
+add_layer(analysis src/analysis shakedown_results)
+add_layer(benchmarks src/benchmarks shakedown_harness shakedown_data)
+add_layer(cli src/cli shakedown_benchmarks shakedown_analysis CLI11::CLI11)
+
+add_executable(shakedown src/main.cpp)
+target_link_libraries(shakedown PRIVATE shakedown_cli)
+install(TARGETS shakedown)
+
+if(SHAKEDOWN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,137 @@
+// The collectives that the rest of the program uses. Each keeps account of the time spent in it.
+// A communicator of one rank makes no MPI call, so any thread may use one.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "base/error.hpp"
+#include "kernels/shared_values.hpp"
+
+namespace boost::mpi {
+class communicator;
+}
+
+namespace shakedown {
+
+enum class Combine : std::uint8_t { sum, max };
+
+// Thrown on all ranks of a communicator at once, so that they can go on together.
+class AgreedError : public Error {
+ public:
+  explicit AgreedError(const Error& error) : Error(error) {}
+};
+
+// A rank's consecutive share of some items.
+struct Share {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+  [[nodiscard]] std::int64_t size() const { return end - begin; }
+};
+Share share_of(std::int64_t count, int part, int parts);
+
+class Communicator {
+ public:
+  Communicator() = default;  // this rank alone
+  static Communicator world();
+
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] bool is_root() const { return rank_ == 0; }
+  // "HOST, rank N", with the rank in the whole job.
+  [[nodiscard]] static const std::string& place();
+
+  // Time in collectives so far, waiting for other ranks included.
+  [[nodiscard]] double seconds() const { return seconds_; }
+
+  Communicator split(int group);
+  Communicator split_by_node();
+
+  void barrier();
+  void all_reduce(SharedValues shared, Combine how);
+  std::int64_t all_reduce(std::int64_t value, Combine how);
+  double all_reduce(double value, Combine how);
+  bool any(bool value) { return all_reduce(std::int64_t{value ? 1 : 0}, Combine::max) != 0; }
+  // The sum over lower ranks.
+  std::int64_t sum_before(std::int64_t value);
+
+  void broadcast(std::string& text, int root = 0);
+  // By rank, on rank 0; empty elsewhere.
+  std::vector<std::string> gather(const std::string& text);
+  std::vector<std::string> all_gather(const std::string& text);
+
+  // The lowest rank's text that is not empty, on every rank.
+  std::string first_text(std::string text);
+
+  // Every rank's items, one rank after another, on every rank.
+  template <class T>
+  std::vector<T> concatenate(const std::vector<T>& items) {
+    std::vector<T> all;
+    for (const std::string& bytes : all_gather(to_bytes(items))) append_bytes(bytes, all);
+    return all;
+  }
+  // The same on rank 0 only.
+  template <class T>
+  std::vector<T> concatenate_on_root(const std::vector<T>& items) {
+    std::vector<T> all;
+    for (const std::string& bytes : gather(to_bytes(items))) append_bytes(bytes, all);
+    return all;
+  }
+
+  // Sends counts[r] consecutive items to each rank r. `counts` becomes what came from each.
+  template <class T>
+  std::vector<T> all_to_all(std::vector<T> items, std::vector<std::int64_t>& counts) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    if (size_ == 1) return items;
+    std::vector<T> received;
+    exchange(items.data(), sizeof(T), counts, [&](std::size_t count) {
+      received.resize(count);
+      return static_cast<void*>(received.data());
+    });
+    return received;
+  }
+
+  // Runs `work`, which must not communicate. If it fails on any rank, all throw an AgreedError.
+  void together(const std::function<void()>& work);
+  void on_root(const std::function<void()>& work);
+  // The error that `work` ends with on this rank, if any.
+  [[nodiscard]] std::optional<Error> attempt(const std::function<void()>& work) const;
+  // Throws the lowest rank's error on all ranks, if any has one.
+  void agree(const std::optional<Error>& error);
+
+  // For --inject: this rank adds a wrong value to its next sum of more than a few values.
+  void corrupt_next_large_sum() { corrupt_ = true; }
+
+ private:
+  class Collective;
+  explicit Communicator(const boost::mpi::communicator& handle);
+
+  void exchange(const void* items, std::size_t item_bytes, std::vector<std::int64_t>& counts,
+                const std::function<void*(std::size_t)>& make_room);
+
+  template <class T>
+  static std::string to_bytes(const std::vector<T>& items) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)};
+  }
+  template <class T>
+  static void append_bytes(const std::string& bytes, std::vector<T>& items) {
+    const std::size_t before = items.size();
+    items.resize(before + bytes.size() / sizeof(T));
+    bytes.copy(reinterpret_cast<char*>(items.data() + before), bytes.size());
+  }
+
+  std::shared_ptr<boost::mpi::communicator> handle_;
+  int rank_ = 0;
+  int size_ = 1;
+  double seconds_ = 0;
+  bool corrupt_ = false;
+};
+
+}  // namespace shakedown

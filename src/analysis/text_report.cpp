@@ -1,0 +1,160 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/report.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "results/flags.hpp"
+
+namespace shakedown {
+namespace {
+
+using Cases = std::span<const CaseResult>;
+using Table = std::vector<std::vector<std::string>>;
+
+constexpr std::size_t line_width = 100;
+constexpr std::size_t cases_side_by_side = 4;
+
+std::string wrapped(const std::string& lead, const std::vector<std::string>& words) {
+  std::string text = lead;
+  std::size_t line_start = 0;
+  for (const std::string& word : words) {
+    if (text.size() - line_start + word.size() >= line_width) {
+      line_start = text.size() + 1;
+      text += "\n ";
+    }
+    text += ' ' + printable(word);
+  }
+  return text + '\n';
+}
+
+std::string heading(const Results& results) {
+  const auto about = [&](const char* name) { return printable(text_of(results.run, name)); };
+  std::set<std::string> hosts;
+  std::set<std::string> cpus;
+  for (const Attributes& rank : results.ranks) {
+    hosts.insert(text_of(rank, "host"));
+    cpus.insert(text_of(rank, "cpu_model"));
+  }
+  std::string status = about("status");
+  if (status == "running") status = "unfinished (killed, or still running)";
+  if (std::to_string(results.cases.size()) != about("planned_cases")) {
+    status += fmt::format(", {} of {} cases", results.cases.size(), about("planned_cases"));
+  }
+  return fmt::format("Shakedown {} on {}, {}: {}\n{} on {}; {}; {}\n", about("version"),
+                     about("label"), about("start_time"), status,
+                     counted(std::ssize(results.ranks), "rank"), counted(std::ssize(hosts), "node"),
+                     printable(join({cpus.begin(), cpus.end()}, ", ")), about("simd"));
+}
+
+// The names that any of the cases has, in the order in which they first appear.
+template <class NamesOf>
+std::vector<std::string> names_in(Cases cases, const NamesOf& names_of) {
+  std::vector<std::string> names;
+  for (const CaseResult& one : cases) {
+    for (const std::string& name : names_of(one)) {
+      if (std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+  }
+  return names;
+}
+
+std::vector<std::string> keys_of(const Attributes& attributes) {
+  std::vector<std::string> keys;
+  for (const auto& [key, value] : attributes) keys.push_back(key);
+  return keys;
+}
+
+std::vector<std::string> metric_names(const CaseResult& one) {
+  std::vector<std::string> names(one.metrics.size());
+  std::ranges::transform(one.metrics, names.begin(), &Metric::name);
+  return names;
+}
+
+std::string metric_text(const CaseResult& one, const std::string& name) {
+  const auto metric = std::ranges::find(one.metrics, name, &Metric::name);
+  if (metric == one.metrics.end()) return "-";
+  std::string text = format_quantity(metric->value(), metric->unit);
+  const double spread = metric->repeats.size() > 1 ? relative_spread(metric->repeats) : 0;
+  if (spread > 0 && std::isfinite(spread)) text += fmt::format(" ±{:.1f}%", 50 * spread);
+  return text;
+}
+
+std::string case_table(Cases cases, const std::vector<std::string>& differing) {
+  Table table;
+  const auto add_row = [&](const std::string& name, const auto& cell_of) {
+    auto& row = table.emplace_back(1, name);
+    for (const CaseResult& one : cases) row.push_back(cell_of(one));
+  };
+  add_row("case", [](const CaseResult& one) { return std::to_string(one.index); });
+  for (const std::string& name : differing) {
+    add_row(name, [&](const CaseResult& one) { return text_of(one.parameters, name); });
+  }
+  add_row("status", [](const CaseResult& one) { return one.status; });
+  for (const std::string& name : names_in(cases, metric_names)) {
+    add_row(name, [&](const CaseResult& one) { return metric_text(one, name); });
+  }
+  for (const auto& name :
+       names_in(cases, [](const CaseResult& one) { return keys_of(one.details); })) {
+    add_row(name, [&](const CaseResult& one) { return text_of(one.details, name); });
+  }
+  return format_table(table, 1);
+}
+
+std::string benchmark_section(Cases cases) {
+  std::vector<std::string> shared;
+  std::vector<std::string> differing;
+  for (const auto& name :
+       names_in(cases, [](const CaseResult& one) { return keys_of(one.parameters); })) {
+    const std::string first = text_of(cases[0].parameters, name);
+    const auto agrees = [&](const CaseResult& one) {
+      return text_of(one.parameters, name) == first;
+    };
+    if (std::ranges::all_of(cases, agrees)) {
+      shared.push_back(fmt::format("{}={}", name, first));
+    } else {
+      differing.push_back(name);
+    }
+  }
+  std::string text = '\n' + wrapped(printable(cases[0].benchmark) + ':', shared);
+  for (std::size_t first = 0; first < cases.size(); first += cases_side_by_side) {
+    const std::size_t count = std::min(cases_side_by_side, cases.size() - first);
+    text += '\n' + case_table(cases.subspan(first, count), differing);
+  }
+  return text;
+}
+
+std::string notes(Cases cases) {
+  std::string text;
+  for (const CaseResult& one : cases) {
+    if (one.message.empty()) continue;
+    text += printable(fmt::format("Case {} {}: {}", one.index, one.status, one.message)) + '\n';
+  }
+  for (const std::string& flag : names_in(cases, [](const CaseResult& one) { return one.flags; })) {
+    std::vector<std::string> flagged;
+    for (const CaseResult& one : cases) {
+      if (std::ranges::count(one.flags, flag) > 0) flagged.push_back(std::to_string(one.index));
+    }
+    text += fmt::format("Flag {} (case {}): {}\n", printable(flag), join(flagged, ", "),
+                        flags::meaning_of(flag));
+  }
+  return text.empty() ? text : '\n' + text;
+}
+
+}  // namespace
+
+std::string text_report(const Results& results) {
+  std::string text = heading(results);
+  for (auto first = results.cases.begin(); first != results.cases.end();) {
+    const auto last = std::find_if(first, results.cases.end(), [&](const CaseResult& one) {
+      return one.benchmark != first->benchmark;
+    });
+    text += benchmark_section({first, last});
+    first = last;
+  }
+  return text + notes(results.cases);
+}
+
+}  // namespace shakedown

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <span>
+
+#include "harness/benchmark.hpp"
+
+namespace shakedown {
+
+std::span<const Benchmark> all_benchmarks();
+
+}  // namespace shakedown

@@ -1,0 +1,95 @@
+// What a benchmark declares, is given, and hands back.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "harness/parameters.hpp"
+#include "mpi/communicator.hpp"
+
+namespace shakedown {
+
+class Progress;
+
+// The ranks that share one piece of work, and the threads of each.
+struct Team {
+  int ranks = 1;
+  int threads = 1;
+};
+
+struct Footprint {
+  double memory_bytes = 0;  // of the fullest rank, on top of the idle program
+  double disk_bytes = 0;    // of its own outputs
+  std::int64_t steps = 0;   // that will be timed
+  std::string limit;        // of the benchmark itself, if the case is past one
+  std::string work;         // in a few words
+};
+
+struct Context {
+  const Settings& settings;
+  Communicator& ranks;
+  int threads;
+  double memory_bytes;  // that this rank may take
+  Progress& progress;
+};
+
+struct Figure {
+  std::string name;
+  std::string unit;
+  double value;
+};
+
+// One value for each step.
+struct Series {
+  std::string name;
+  std::string unit;
+  std::vector<double> values;
+};
+
+// One repeat of a case. Rank 0's is the one that is stored, with every rank's `timings`.
+struct Outcome {
+  std::vector<Figure> figures;
+  std::vector<Series> timings;  // this rank's
+  std::vector<Series> curves;   // the same on all ranks
+  Attributes parameters;        // those that only the run could resolve, such as a file's rows
+  Attributes details;
+  std::string work_key;
+  std::vector<std::string> flags;
+  std::string failed_check;  // empty if all passed; any rank's fails the case
+  double timed_seconds = 0;  // of the region that the headline figure rests on
+  int threads_run = 0;       // by this rank at once
+  bool interrupted = false;
+};
+
+struct Benchmark {
+  std::string name;
+  std::string summary;
+  std::vector<Parameter> parameters;
+  // Memory grows with it, so the plan can name the value that would fit.
+  std::string size_parameter;
+
+  // Checks the parameters against each other, and drops those that play no part in this case.
+  std::function<void(Settings&)> resolve;
+  // May look at input files, and throws if the case cannot run on such a team.
+  std::function<Footprint(const Settings&, Team)> footprint;
+  // Runs one repeat, on all ranks.
+  std::function<Outcome(Context&)> run;
+
+  struct Generation {
+    std::filesystem::path output;  // empty for the default
+    bool force;
+    int threads;
+    Progress& progress;
+  };
+  // Writes the synthetic input, and returns the flags that make `run` read it.
+  std::function<std::string(const Settings&, const Generation&)> generate;
+
+  [[nodiscard]] const Parameter* find_parameter(std::string_view wanted) const;
+};
+
+// Those that every benchmark has.
+std::vector<Parameter> common_parameters();
+
+}  // namespace shakedown

@@ -1,0 +1,111 @@
+#include "harness/plan.hpp"
+
+#include <cmath>
+
+#include "base/output_file.hpp"
+#include "base/units.hpp"
+#include "harness/samples.hpp"
+
+namespace shakedown {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Stacks, code and MPI buffers that are first touched while a case runs.
+constexpr double working_bytes = 5 << 20;
+
+Footprint footprint_of(const Benchmark& benchmark, const Settings& settings,
+                       const Capacity& capacity) {
+  const auto threads = settings.has("threads") ? settings.count("threads") : capacity.threads;
+  Footprint footprint = benchmark.footprint(settings, {capacity.ranks, static_cast<int>(threads)});
+  footprint.memory_bytes += capacity.idle_bytes + working_bytes;
+  return footprint;
+}
+
+// The largest value of the size parameter that fits, cut to two digits; 0 if none does.
+std::int64_t size_that_fits(const Case& one, const Capacity& capacity) {
+  const std::string& name = one.benchmark->size_parameter;
+  Settings settings = one.settings;
+  std::int64_t fits = 0;
+  for (std::int64_t fails = settings.count(name); fails - fits > 1;) {
+    const std::int64_t middle = fits + (fails - fits) / 2;
+    settings.values[name] = middle;
+    // The room leaves a little for what the machine's other programs take in the meantime.
+    const double needed = footprint_of(*one.benchmark, settings, capacity).memory_bytes;
+    (needed <= 0.98 * capacity.memory_bytes ? fits : fails) = middle;
+  }
+  std::int64_t step = 1;
+  while (fits / step >= 100) step *= 10;
+  return fits / step * step;
+}
+
+std::string remedy_for(const Case& one, const Capacity& capacity) {
+  const std::string& name = one.benchmark->size_parameter;
+  if (const std::int64_t size = one.settings.has(name) ? size_that_fits(one, capacity) : 0) {
+    return fmt::format("{} {} would fit", flag_of(name), format_count(size));
+  }
+  for (int times = 2; times <= 1024 && !one.settings.given.contains("instances"); times *= 2) {
+    Capacity larger = capacity;
+    larger.ranks *= times;
+    if (footprint_of(*one.benchmark, one.settings, larger).memory_bytes <= capacity.memory_bytes) {
+      return fmt::format("it would fit on {} such nodes", capacity.nodes * times);
+    }
+  }
+  return "use fewer ranks on a node, or a smaller case";
+}
+
+}  // namespace
+
+void Plan::require_fit() const {
+  for (const CasePlan& one : cases) {
+    if (!one.refusal.empty()) throw input_error("{}", one.refusal);
+  }
+  if (!disk_refusal.empty()) throw input_error("{}", disk_refusal);
+}
+
+Plan make_plan(const std::vector<Case>& cases, const Capacity& capacity,
+               const fs::path& results_file) {
+  Plan plan;
+  std::map<fs::path, double> bytes_by_folder;
+  for (const Case& one : cases) {
+    CasePlan planned{footprint_of(*one.benchmark, one.settings, capacity), ""};
+    if (planned.footprint.memory_bytes > capacity.memory_bytes) {
+      planned.refusal =
+          fmt::format("case {} ({}) needs {} of memory for each rank, which has {}; {}", one.index,
+                      one.title(), format_bytes(planned.footprint.memory_bytes),
+                      format_bytes(capacity.memory_bytes), remedy_for(one, capacity));
+    }
+    if (planned.refusal.empty() && !planned.footprint.limit.empty()) {
+      planned.refusal =
+          fmt::format("case {} ({}) {}", one.index, one.title(), planned.footprint.limit);
+    }
+    for (const fs::path& path : one.paths(Parameter::Kind::output_path)) {
+      bytes_by_folder[folder_of(path)] += planned.footprint.disk_bytes;
+    }
+    plan.results_bytes +=
+        stored_case_bytes(planned.footprint.steps, capacity.ranks * one.settings.count("repeats"));
+    plan.cases.push_back(std::move(planned));
+  }
+  plan.results_bytes += 40e3 + 400.0 * capacity.ranks;
+  // The new file and the one that it replaces exist together for a moment.
+  bytes_by_folder[folder_of(results_file)] += 2 * plan.results_bytes;
+  for (const auto& [folder, bytes] : bytes_by_folder) {
+    if (plan.disk_refusal.empty()) plan.disk_refusal = disk_shortage(folder, bytes);
+  }
+  return plan;
+}
+
+std::string disk_shortage(const fs::path& path, double bytes) {
+  fs::path existing = fs::absolute(path);
+  std::error_code unknown;
+  while (!fs::exists(existing, unknown) && existing.has_relative_path()) {
+    existing = existing.parent_path();
+  }
+  const auto free = static_cast<double>(fs::space(existing, unknown).available);
+  if (unknown || bytes <= free) return {};
+  return fmt::format("{} needs up to {} of disk and has {} free, enough for {:.0f}% of it",
+                     path.string(), format_bytes(bytes), format_bytes(free),
+                     std::floor(100 * free / bytes));
+}
+
+}  // namespace shakedown

@@ -1,0 +1,57 @@
+// What a training benchmark supplies. The harness owns warm-up, clocks, instances and stopping.
+#pragma once
+
+#include <memory>
+
+#include "harness/benchmark.hpp"
+
+namespace shakedown {
+
+// One instance's share of the job. It may be set up and trained away from the main thread.
+struct TrainerContext {
+  const Settings& settings;
+  Communicator& ranks;
+  int threads;
+  double memory_bytes;
+};
+
+// Constructing one is the set-up: reading or generating data, and preparing it.
+class Trainer {
+ public:
+  Trainer() = default;
+  Trainer(const Trainer&) = delete;
+  Trainer& operator=(const Trainer&) = delete;
+  virtual ~Trainer() = default;
+
+  struct Work {
+    std::int64_t steps;
+    double samples_per_step;  // on all ranks together
+    std::string quality;      // the name of what step() returns
+    bool higher_is_better;
+  };
+  [[nodiscard]] virtual Work work() const = 0;
+
+  // Back to the untrained model, after the warm-up.
+  virtual void restart() = 0;
+  // One whole step. Returns the model's quality, the same on all ranks.
+  virtual double step() = 0;
+  // Time that steps have spent waiting for data, since the restart.
+  [[nodiscard]] virtual double input_wait_seconds() const { return 0; }
+
+  // Untimed: checks the model, and adds its figures, work key and details.
+  virtual void conclude(Outcome& outcome) = 0;
+  virtual void save_model(const std::filesystem::path& path) const = 0;
+};
+
+struct TrainerDeclaration {
+  Benchmark benchmark;  // with its own parameters, the footprint of one instance, and no `run`
+  std::function<std::unique_ptr<Trainer>(const TrainerContext&)> make;
+};
+
+// Adds the parameters that all trainers have, and the training loop.
+Benchmark make_training_benchmark(TrainerDeclaration declaration);
+
+// The size of the whole job: under weak scaling, `count` is what each rank gets.
+std::int64_t scaled_count(const Settings& settings, std::int64_t count, int ranks);
+
+}  // namespace shakedown

@@ -1,0 +1,36 @@
+// The reasons to trust a figure less.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace shakedown::flags {
+
+struct Flag {
+  const char* name;
+  const char* meaning;
+};
+
+constexpr Flag oversubscribed{"oversubscribed",
+                              "more threads than CPUs, so times include waiting for a CPU"};
+constexpr Flag idle_cores{"idle_cores", "the launcher's binding left cores of a node unused"};
+constexpr Flag throttled{"throttled", "a CPU quota, a hypervisor or heat held the CPUs back"};
+constexpr Flag page_cache{"page_cache",
+                          "input came from the page cache, so reading it did not time the storage"};
+constexpr Flag high_spread{"high_spread", "the repeats differ by more than 10%"};
+constexpr Flag too_short{"too_short", "under 0.1 s was timed; use more work for each rank"};
+constexpr Flag debug_build{"debug_build", "the program was built without full optimisation"};
+constexpr Flag injected_fault{"injected_fault", "--inject planted a fault"};
+constexpr Flag target_missed{"target_missed", "training ended before it reached --stop-at"};
+
+constexpr std::array all{oversubscribed, idle_cores,  throttled,      page_cache,   high_spread,
+                         too_short,      debug_build, injected_fault, target_missed};
+
+constexpr std::string_view meaning_of(std::string_view name) {
+  for (const Flag& flag : all) {
+    if (name == flag.name) return flag.meaning;
+  }
+  return {};
+}
+
+}  // namespace shakedown::flags

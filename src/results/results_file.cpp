@@ -1,0 +1,173 @@
+#include "results/results_file.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <numeric>
+
+#include "base/error.hpp"
+#include "base/output_file.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "results/hdf5.hpp"
+
+namespace shakedown {
+namespace {
+
+using hdf5::Object;
+
+constexpr const char* program_name = "shakedown";
+
+std::vector<std::int64_t> numbered(std::size_t count) {
+  std::vector<std::int64_t> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+// One column for each attribute of `example`, which gives its type even when there are no rows.
+void write_table(Object group, const std::string& axis_name, const Attributes& example,
+                 const std::vector<Attributes>& rows) {
+  const Object axis = group.add_axis(axis_name, numbered(rows.size()));
+  for (const auto& attribute : example) {
+    const auto write_column = [&]<class Element>(const Element&) {
+      std::vector<Element> column;
+      column.reserve(rows.size());
+      for (const Attributes& row : rows)
+        column.push_back(std::get<Element>(row.at(attribute.first)));
+      group.add_dataset(attribute.first, column, {axis});
+    };
+    std::visit(write_column, attribute.second);
+  }
+}
+
+std::vector<Attributes> read_table(const Object& group, const std::string& axis_name) {
+  std::vector<Attributes> rows(group.child(axis_name).read<std::int64_t>().size());
+  for (const std::string& name : group.children()) {
+    if (name == axis_name) continue;
+    const std::vector<Value> column = group.child(name).read_values();
+    for (std::size_t row = 0; row < rows.size(); ++row) rows[row][name] = column.at(row);
+  }
+  return rows;
+}
+
+Attributes summary_row(const CaseResult& result, const Metric& metric) {
+  return {{"case", result.index},    {"benchmark", result.benchmark}, {"metric", metric.name},
+          {"value", metric.value()}, {"unit", metric.unit},           {"status", result.status}};
+}
+
+void write_case(Object group, const CaseResult& result) {
+  group.set(result.parameters);
+  group.set({{"benchmark", result.benchmark},
+             {"status", result.status},
+             {"message", result.message},
+             {"work_key", result.work_key},
+             {"flags", join(result.flags, ",")}});
+  group.add_group("details").set(result.details);
+
+  std::map<std::string, Object> axes;
+  for (const auto& [name, labels] : result.axes) axes.emplace(name, group.add_axis(name, labels));
+  for (const Samples& samples : result.samples) {
+    std::vector<Object> own;
+    own.reserve(samples.axes.size());
+    for (const std::string& name : samples.axes) own.push_back(axes.at(name));
+    group.add_dataset(samples.name, samples.values, own)
+        .set({{"units", samples.unit}, {"axes", join(samples.axes, ",")}});
+  }
+  Object metrics = group.add_group("metrics");
+  for (const Metric& metric : result.metrics) {
+    metrics.add_dataset(metric.name, metric.repeats, {axes.at("repeat")}).set("units", metric.unit);
+  }
+}
+
+CaseResult read_case(const Object& group, std::int64_t index) {
+  CaseResult result;
+  result.index = index;
+  result.parameters = group.attributes();
+  const auto take = [&](const char* name) {
+    std::string text = text_of(result.parameters, name);
+    result.parameters.erase(name);
+    return text;
+  };
+  result.benchmark = take("benchmark");
+  result.status = take("status");
+  result.message = take("message");
+  result.work_key = take("work_key");
+  result.flags = split(take("flags"), ',');
+  result.details = group.child("details").attributes();
+
+  for (const std::string& name : group.children()) {
+    if (name == "details" || name == "metrics") continue;
+    const Object dataset = group.child(name);
+    const Attributes about = dataset.attributes();
+    if (about.contains("axes")) {
+      result.samples.push_back({name, text_of(about, "units"), split(text_of(about, "axes"), ','),
+                                dataset.read<double>()});
+    } else {
+      result.axes[name] = dataset.read<std::int64_t>();
+    }
+  }
+  const Object metrics = group.child("metrics");
+  for (const std::string& name : metrics.children()) {
+    const Object dataset = metrics.child(name);
+    result.metrics.push_back(
+        {name, text_of(dataset.attributes(), "units"), dataset.read<double>()});
+  }
+  return result;
+}
+
+Results read_file(const Object& file) {
+  Results results;
+  results.run = file.attributes();
+  const auto version = parse_count(text_of(results.run, "schema_version"));
+  if (!version || text_of(results.run, "program") != program_name) {
+    throw input_error("it is HDF5, but not written by shakedown");
+  }
+  if (*version > schema_version) {
+    throw input_error("its schema version is {} and this program knows {}; use a newer shakedown",
+                      *version, schema_version);
+  }
+  results.environment = file.child("environment").attributes();
+  results.ranks = read_table(file.child("ranks"), "rank");
+  const Object cases = file.child("cases");
+  for (const std::string& name : cases.children()) {
+    results.cases.push_back(read_case(cases.child(name), std::stoll(name)));
+  }
+  return results;
+}
+
+std::string image_of(const Results& results) {
+  Object file = Object::create_in_memory();
+  Attributes run = results.run;
+  run["program"] = program_name;
+  run["schema_version"] = schema_version;
+  file.set(run);
+  file.add_group("environment").set(results.environment);
+  write_table(file.add_group("ranks"), "rank", results.ranks.at(0), results.ranks);
+
+  std::vector<Attributes> summary;
+  Object cases = file.add_group("cases");
+  for (const CaseResult& result : results.cases) {
+    write_case(cases.add_group(std::to_string(result.index)), result);
+    for (const Metric& metric : result.metrics) summary.push_back(summary_row(result, metric));
+  }
+  write_table(file.add_group("summary"), "row", summary_row({}, {}), summary);
+  return file.file_image();
+}
+
+}  // namespace
+
+void publish_results(const std::filesystem::path& path, const Results& results) {
+  publish_file(path, image_of(results));
+}
+
+Results read_results(const std::filesystem::path& path) {
+  if (!std::ifstream(path)) {
+    throw input_error("cannot read {}: {}", path.string(), last_system_error());
+  }
+  try {
+    return read_file(Object::open_file(path));
+  } catch (const std::exception& error) {
+    throw input_error("{} is not a results file that can be read: {}", path.string(), error.what());
+  }
+}
+
+}  // namespace shakedown

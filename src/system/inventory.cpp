@@ -1,0 +1,111 @@
+#include "system/inventory.hpp"
+
+#include <fmt/format.h>
+#include <mntent.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include "base/text.hpp"
+#include "system/kernel_files.hpp"
+
+namespace shakedown {
+namespace {
+
+utsname system_names() {
+  utsname names{};
+  ::uname(&names);
+  return names;
+}
+
+bool is_stored(std::string_view name) {
+  constexpr std::array prefixes{"OMP_",
+                                "GOMP_",
+                                "NCCL_",
+                                "UCX_",
+                                "FI_",
+                                "OMPI_MCA_btl",
+                                "OMPI_MCA_coll",
+                                "OMPI_MCA_pml",
+                                "OMPI_MCA_mtl",
+                                "OMPI_MCA_osc",
+                                "OMPI_MCA_mpi_",
+                                "OMPI_MCA_hwloc_",
+                                "OMPI_MCA_rmaps",
+                                "MPICH_",
+                                "I_MPI_",
+                                "CUDA_VISIBLE_DEVICES",
+                                "CUDA_DEVICE_",
+                                "SLURM_JOB_ID",
+                                "SLURM_JOB_NAME",
+                                "SLURM_JOB_NODELIST",
+                                "SLURM_JOB_NUM_",
+                                "SLURM_JOB_PART",
+                                "SLURM_STEP_ID",
+                                "SLURM_CLUSTER_NAME",
+                                "SLURM_NTASKS",
+                                "SLURM_CPUS_",
+                                "SLURM_GPUS",
+                                "SLURM_ARRAY_",
+                                "SLURM_RESTART_COUNT"};
+  constexpr std::array secret_words{"TOKEN", "SECRET", "PASSW", "KEY", "AUTH", "CREDENTIAL"};
+  const auto begins = [&](const char* prefix) { return name.starts_with(prefix); };
+  const auto holds = [&](const char* word) { return name.find(word) != std::string_view::npos; };
+  return std::ranges::any_of(prefixes, begins) && std::ranges::none_of(secret_words, holds);
+}
+
+}  // namespace
+
+std::string host_name() { return system_names().nodename; }
+
+std::string kernel_release() { return system_names().release; }
+
+std::string cpu_model() {
+  constexpr const char* info = "/proc/cpuinfo";
+  if (auto name = kernel_field(info, "model name")) return *name;
+  // Arm gives numbers only.
+  return fmt::format("{} implementer {} part {}", system_names().machine,
+                     kernel_field(info, "CPU implementer").value_or("unknown"),
+                     kernel_field(info, "CPU part").value_or("unknown"));
+}
+
+std::string file_system_of(const std::filesystem::path& path) {
+  std::error_code ignored;
+  const std::string target = (std::filesystem::weakly_canonical(path, ignored) / "").string();
+  const std::unique_ptr<FILE, int (*)(FILE*)> mounts(::setmntent("/proc/self/mounts", "r"),
+                                                     ::endmntent);
+  std::string type;
+  std::size_t longest = 0;
+  while (const mntent* mount = mounts ? ::getmntent(mounts.get()) : nullptr) {
+    const std::string folder = (std::filesystem::path(mount->mnt_dir) / "").string();
+    if (target.starts_with(folder) && folder.size() >= longest) {
+      longest = folder.size();
+      type = mount->mnt_type;
+    }
+  }
+  return type;
+}
+
+std::string job_id() {
+  for (const char* name : {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"}) {
+    if (auto id = environment_variable(name)) return *id;
+  }
+  return {};
+}
+
+Attributes stored_environment() {
+  Attributes stored;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text(*entry);
+    const std::size_t equals = text.find('=');
+    if (equals != std::string_view::npos && is_stored(text.substr(0, equals))) {
+      stored.emplace(text.substr(0, equals), std::string(text.substr(equals + 1)));
+    }
+  }
+  return stored;
+}
+
+}  // namespace shakedown
