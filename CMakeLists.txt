@@ -18,8 +18,10 @@ include(cmake/generated_sources.cmake)
 
 # Each layer links only to those below it, so a call that points the wrong way fails to link.
 add_layer(kernels kernels hwy::hwy hwy::hwy_contrib OpenMP::OpenMP_CXX)
-# At -O2 only the loops that ask for it are vectorised, which keeps the scalar target scalar.
-target_compile_options(shakedown_kernels PRIVATE $<$<CONFIG:Release>:-O2>)
+# Only loops that ask for it are vectorised: the scalar target stays scalar, and the loops of
+# scattered loads and stores are faster so.
+target_compile_options(shakedown_kernels PRIVATE
+  "$<$<COMPILE_LANGUAGE:CXX>:$<$<CONFIG:Release>:-O2>;-fno-tree-slp-vectorize>")
 add_layer(base src/base fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 add_layer(mpi mpi shakedown_base shakedown_kernels Boost::mpi Boost::serialization MPI::MPI_CXX)
 add_layer(system src/system shakedown_base hwloc OpenMP::OpenMP_CXX)

@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t searched_together = 8;
 
 // Branch-free binary searches, several at once so that their loads overlap.
-std::array<std::size_t, searched_together> bins_of(
+[[gnu::always_inline]] inline std::array<std::size_t, searched_together> bins_of(
     const std::vector<float>& cuts, const std::array<float, searched_together>& values) {
   std::array<std::size_t, searched_together> bins{};
   for (std::size_t choices = cuts.size() + 1; choices > 1; choices -= choices / 2) {

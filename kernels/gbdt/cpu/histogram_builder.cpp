@@ -82,14 +82,22 @@ std::size_t HistogramBuilder::bytes(std::size_t rows, std::size_t features,
 
 void HistogramBuilder::copy_to_rows() {
   row_codes_ = HostArray<std::uint8_t>(data_.train.rows * row_stride_, threads_);
-  parallel_ranges(threads_, data_.train.rows, 128, [&](std::size_t begin, std::size_t end, int) {
+  constexpr std::size_t tile_rows = 128;
+  const auto copy = [&](std::size_t begin, std::size_t end, int) {
     const std::size_t row_stride = row_stride_;
-    for (std::size_t feature = 0; feature < data_.features.size(); ++feature) {
-      const std::uint8_t* column = data_.train.column(feature);
-      std::uint8_t* to = row_codes_.data() + feature;
-      for (std::size_t row = begin; row < end; ++row) to[row * row_stride] = column[row];
+    for (std::size_t tile = begin; tile < end; tile += tile_rows) {
+      const std::size_t count = std::min(tile_rows, end - tile);
+      for (std::size_t feature = 0; feature < data_.features.size(); ++feature) {
+        const std::uint8_t* from = data_.train.column(feature) + tile;
+        std::uint8_t* to = row_codes_.data() + tile * row_stride + feature;
+        __builtin_prefetch(from + tile_rows);
+        __builtin_prefetch(from + tile_rows + 64);
+#pragma GCC unroll 8
+        for (std::size_t row = 0; row < count; ++row) to[row * row_stride] = from[row];
+      }
     }
-  });
+  };
+  parallel_ranges(threads_, data_.train.rows, 32 * tile_rows, copy);
 }
 
 // Additions to one entry wait for each other, so a table of pairs suits only features without a

@@ -76,16 +76,17 @@ void add_rows_with_stride(std::int64_t* sums, const std::uint8_t* codes, std::si
                           std::size_t features, std::span<const RowGradient> rows) {
   constexpr std::size_t pass_features = Stride <= 72 ? 64 : 32;
   constexpr std::size_t tile_rows = 2048;
+  constexpr std::size_t ahead = 32;
   for (std::size_t tile = 0; tile < rows.size(); tile += tile_rows) {
     const RowGradient* begin = rows.data() + tile;
     const RowGradient* end = begin + std::min(tile_rows, rows.size() - tile);
     for (std::size_t first = 0; first < features; first += pass_features) {
       const std::size_t width = std::min(pass_features, features - first);
-      for (std::size_t i = 0; i < list_lookahead; ++i) {
+      for (std::size_t i = 0; i < ahead; ++i) {
         __builtin_prefetch(codes + first + begin[i].row * row_stride);
       }
       for (const RowGradient* entry = begin; entry != end; ++entry) {
-        __builtin_prefetch(codes + first + entry[list_lookahead].row * row_stride);
+        __builtin_prefetch(codes + first + entry[ahead].row * row_stride);
         const std::uint8_t* code = codes + first + entry->row * row_stride;
         const std::uint8_t* last = code + width;
         const std::int64_t added = packed_of(entry->word);

@@ -18,7 +18,7 @@ struct Table {
 };
 
 // Row lists are read this far past their end, to prefetch.
-constexpr std::size_t list_lookahead = 32;
+constexpr std::size_t list_lookahead = 128;
 
 // Adds the listed rows of `codes` ([row][row_stride]) for `features` rounded up to a multiple of 4.
 void add_rows(Table table, const std::uint8_t* codes, std::size_t row_stride, std::size_t features,
