@@ -19,6 +19,7 @@ SHAKEDOWN_PORTABLE int binary_exponent(float x) {
 // exp(-|x|). It levels off at |x| = 40, before any later product could become subnormal.
 SHAKEDOWN_PORTABLE float exp_of_minus_magnitude(float x) {
   const float argument = smaller(magnitude(x), 40.0F);
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative, and lround is libm's
   const int halvings = static_cast<int>(argument * 1.44269504F + 0.5F);
   const auto whole = static_cast<float>(halvings);
   // ln 2 in two parts, of which the first multiplies exactly.

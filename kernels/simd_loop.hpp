@@ -4,5 +4,7 @@
 
 #define SHAKEDOWN_PRAGMA(text) _Pragma(#text)
 #define SHAKEDOWN_VECTOR_TARGET (HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128)
+// NOLINTBEGIN(bugprone-macro-parentheses): clauses are no expression
 #define SHAKEDOWN_SIMD_LOOP(clauses) \
   SHAKEDOWN_PRAGMA(omp simd if (simd : SHAKEDOWN_VECTOR_TARGET) clauses)
+// NOLINTEND(bugprone-macro-parentheses)

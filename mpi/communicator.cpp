@@ -175,7 +175,7 @@ std::optional<Error> Communicator::attempt(const std::function<void()>& work) co
     return std::nullopt;
   } catch (const std::exception& exception) {
     // Bad input is the same wherever it is noticed; any other failure belongs to a place.
-    const Error error = as_error(exception);
+    Error error = as_error(exception);
     if (size_ == 1 || error.status() != ExitStatus::failure) return error;
     return run_error("{}: {}", place(), error.what());
   }

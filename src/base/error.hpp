@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdint>
 #include <exception>
 #include <stdexcept>
 #include <string>
@@ -11,7 +12,13 @@
 namespace shakedown {
 
 // Ordered by precedence: a run exits with the highest status that any of its cases had.
-enum class ExitStatus { passed = 0, check_failed = 1, bad_input = 2, failure = 3, interrupted = 4 };
+enum class ExitStatus : std::uint8_t {
+  passed = 0,
+  check_failed = 1,
+  bad_input = 2,
+  failure = 3,
+  interrupted = 4
+};
 
 class Error : public std::runtime_error {
  public:

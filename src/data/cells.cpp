@@ -50,7 +50,10 @@ CellKind read_cell(std::string_view cell, char decimal_mark, float& number) {
       fast_float::from_chars_advanced(cell.data() + (has_plus ? 1 : 0), last, number,
                                       fast_float::parse_options(fast_float::general, decimal_mark));
   if (error != std::errc::invalid_argument && end == last) {
-    if (std::isnan(number)) return CellKind::missing;
+    if (std::isnan(number)) {
+      number = NAN;
+      return CellKind::missing;
+    }
     return std::isinf(number) ? CellKind::infinite : CellKind::number;
   }
   if (is_spelled(cell, "true") || is_spelled(cell, "false")) {

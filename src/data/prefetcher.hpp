@@ -32,6 +32,13 @@ class Prefetcher {
     }
   }
 
+  Prefetcher(const Prefetcher&) = delete;
+  Prefetcher& operator=(const Prefetcher&) = delete;
+  // All are told before any is joined: one may be queued behind another that is waiting for room.
+  ~Prefetcher() {
+    for (std::jthread& worker : workers_) worker.request_stop();
+  }
+
   // Nothing at the end. An exception from the source or a task is thrown here, in its turn.
   std::optional<Item> next() {
     const Stopwatch clock;

@@ -84,6 +84,8 @@ class BlockParser {
   const char* parse_delimited_line() {
     const std::size_t columns = layout_.columns;
     const char decimal_mark = layout_.decimal_mark;
+    // Where commas do both jobs, only quotes show where a number ends.
+    const bool reads_through = decimal_mark != layout_.separator;
     const std::size_t start = chunk_.values.size();
     chunk_.values.resize(start + columns);
     float* row = chunk_.values.data() + start;
@@ -91,7 +93,8 @@ class BlockParser {
     std::size_t column = 0;
     std::size_t empty_cells = 0;
     for (; column < columns && !cursor.done(); ++column) {
-      if (ignored_[column] == 0 && cursor.next_number(decimal_mark, row[column])) continue;
+      if (reads_through && ignored_[column] == 0 && cursor.next_number(decimal_mark, row[column]))
+        continue;
       const std::string_view cell = cursor.next();
       if (cursor.unclosed()) fail("a quote is not closed; a cell cannot span lines");
       empty_cells += cell.empty() ? 1U : 0U;

@@ -58,7 +58,7 @@ void write_elements(const std::vector<Element>& elements, const Write& write) {
     std::ranges::transform(elements, texts.begin(), valid_utf8);
     std::vector<const char*> pointers(texts.size());
     std::ranges::transform(texts, pointers.begin(), &std::string::c_str);
-    write(type, pointers.data());
+    write(type, static_cast<const void*>(pointers.data()));
   } else {
     write(type, elements.data());
   }

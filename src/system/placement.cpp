@@ -67,6 +67,7 @@ RankPlacement placement_of_this_process() {
 std::vector<std::vector<int>> allowed_cores() {
   const int depth = hwloc_get_type_or_below_depth(topology(), HWLOC_OBJ_CORE);
   std::vector<std::vector<int>> cores;
+  cores.reserve(hwloc_get_nbobjs_by_depth(topology(), depth));
   for (unsigned i = 0; i < hwloc_get_nbobjs_by_depth(topology(), depth); ++i) {
     cores.push_back(members_of(hwloc_get_obj_by_depth(topology(), depth, i)->cpuset));
   }

@@ -1,0 +1,138 @@
+"""Runs the program the way its users do, and reads what it leaves."""
+
+import os
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import h5py
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = os.environ.get("SHAKEDOWN_PROGRAM", str(ROOT / "build" / "shakedown"))
+
+LAUNCHER_ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    # Tests run more ranks and threads than there are cores, so nothing may spin.
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMP_WAIT_POLICY": "passive",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "^tcp,openib,ofi,uct",
+}
+UNBOUND = ("--oversubscribe", "--bind-to", "none")
+
+
+def command_of(arguments, ranks=None, launcher_flags=UNBOUND, program=PROGRAM):
+    launcher = ["mpirun", *launcher_flags, "-n", str(ranks)] if ranks else []
+    return [*launcher, program, *map(str, arguments)]
+
+
+started = []
+
+
+def start(*arguments, environment=None, **launch):
+    process = subprocess.Popen(
+        command_of(arguments, **launch),
+        env=os.environ | LAUNCHER_ENVIRONMENT | (environment or {}),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+    started.append(process)
+    return process
+
+
+def end_all_started():
+    while started:
+        process = started.pop()
+        process.terminate()
+        try:
+            process.wait(timeout=10)
+        except subprocess.TimeoutExpired:
+            process.kill()
+
+
+def finish(process, status=0):
+    stdout, stderr = process.communicate(timeout=300)
+    assert process.returncode == status, stdout + stderr
+    return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+
+def shakedown(*arguments, status=0, **launch):
+    return finish(start(*arguments, **launch), status)
+
+
+def refusal(*arguments, **launch):
+    """The one message with which the program exits 2."""
+    stderr = shakedown(*arguments, status=2, **launch).stderr
+    (message,) = [line for line in stderr.splitlines() if line.startswith("shakedown: ")]
+    return message
+
+
+def flags_of(parameters):
+    return [f"--{name.replace('_', '-')}={value}" for name, value in parameters.items()]
+
+
+@dataclass
+class Case:
+    attributes: dict
+    metrics: dict
+    samples: dict
+
+    @property
+    def flags(self):
+        return self.attributes["flags"].split(",")
+
+
+def read_cases(path="out.h5"):
+    with h5py.File(path) as file:
+        summary = file["summary"]
+        rows = list(
+            zip(summary["case"][:], summary["metric"].asstr()[:], summary["value"][:], strict=True)
+        )
+        return [
+            Case(
+                dict(group.attrs) | dict(group["details"].attrs),
+                {metric: value for case, metric, value in rows if case == int(name)},
+                {key: item[:] for key, item in group.items() if isinstance(item, h5py.Dataset)},
+            )
+            for name, group in file["cases"].items()
+        ]
+
+
+def run_attributes(path="out.h5"):
+    with h5py.File(path) as file:
+        return dict(file.attrs)
+
+
+def run_cases(benchmark, status=0, ranks=None, launch=None, **parameters):
+    arguments = ["run", benchmark, *flags_of(parameters), "-o", "out.h5", "--force"]
+    shakedown(*arguments, status=status, ranks=ranks, **(launch or {}))
+    return read_cases()
+
+
+def gbdt(**parameters):
+    (case,) = run_cases("gbdt", **parameters)
+    return case
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def simd_targets():
+    lines = shakedown("list").stdout.splitlines()
+    return next(line for line in lines if line.startswith("SIMD")).split(": ")[1].split()
+
+
+def public_data(name):
+    folder = os.environ.get("SHAKEDOWN_TEST_DATA")
+    if not folder:
+        pytest.skip("SHAKEDOWN_TEST_DATA does not name the folder of public data")
+    return Path(folder) / name
