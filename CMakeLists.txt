@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(shakedown VERSION 0.1.0 LANGUAGES C CXX)
 
+option(SHAKEDOWN_CUDA "Build the GPU modules if CUDA is found" ON)
 option(SHAKEDOWN_TESTS "Build the tests" OFF)
 option(SHAKEDOWN_WERROR "Treat compiler warnings as errors" OFF)
 if(NOT CMAKE_BUILD_TYPE)
@@ -11,13 +12,18 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Modules lie beside the program, or in lib/shakedown once it is installed.
+set(CMAKE_BUILD_RPATH "$ORIGIN;$ORIGIN/..")
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib/shakedown")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 include(cmake/generated_sources.cmake)
 
 # Each layer links only to those below it, so a call that points the wrong way fails to link.
-add_layer(kernels kernels hwy::hwy hwy::hwy_contrib OpenMP::OpenMP_CXX)
+add_layer(kernels kernels hwy::hwy hwy::hwy_contrib dnnl OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+set_target_properties(shakedown_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # Only loops that ask for it are vectorised: the scalar target stays scalar, and the loops of
 # scattered loads and stores are faster so.
 target_compile_options(shakedown_kernels PRIVATE
@@ -38,6 +44,12 @@ add_executable(shakedown src/main.cpp)
 target_link_libraries(shakedown PRIVATE shakedown_cli)
 install(TARGETS shakedown)
 
+add_module(openblas SOURCES kernels/blas/openblas_module.cpp LIBRARIES openblas)
+if(SHAKEDOWN_CUDA)
+  include(cmake/cuda.cmake)
+endif()
+
+add_subdirectory(bench/peers)
 if(SHAKEDOWN_TESTS)
   enable_testing()
   add_subdirectory(tests)

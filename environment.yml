@@ -20,6 +20,8 @@ dependencies:
   - fast_float
   - nlohmann_json
   - zlib
+  - onednn=*=omp*
+  - openblas=*=openmp*
   - gtest
   - gmock
   - python>=3.11

@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/scripts/setup.sh"
 
-require_packages libgtest-dev libgmock-dev python3-venv
+require_packages "${test_packages[@]}"
 require_python
 build all -DSHAKEDOWN_TESTS=ON ${SHAKEDOWN_WERROR:+"-DSHAKEDOWN_WERROR=$SHAKEDOWN_WERROR"}
 ctest --test-dir "$root/build" --verbose --no-tests=error "$@"

@@ -10,9 +10,14 @@ foreach(package hwy CLI11 tomlplusplus fmt FastFloat nlohmann_json)
   find_package(${package} CONFIG REQUIRED)
 endforeach()
 
-# conda-forge's hwloc.pc asks for a libxml2 file that it does not install.
-find_library(HWLOC_LIBRARY hwloc REQUIRED)
-find_path(HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
-add_library(hwloc UNKNOWN IMPORTED)
-set_target_properties(hwloc PROPERTIES IMPORTED_LOCATION ${HWLOC_LIBRARY}
-                                       INTERFACE_INCLUDE_DIRECTORIES ${HWLOC_INCLUDE_DIR})
+# For libraries whose own package files are missing, or ask for things that we do not use.
+function(find_plain_library name header)
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+  find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${name} REQUIRED)
+  add_library(${name} UNKNOWN IMPORTED)
+  set_target_properties(${name} PROPERTIES IMPORTED_LOCATION ${${name}_LIBRARY}
+                                           INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+endfunction()
+find_plain_library(hwloc hwloc.h)
+find_plain_library(dnnl oneapi/dnnl/dnnl.hpp)
+find_plain_library(openblas openblas_config.h)

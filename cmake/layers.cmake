@@ -12,9 +12,22 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   target_compile_options(shakedown_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
 endif()
 
-# add_layer(NAME FOLDER LIBRARY...): the library shakedown_NAME, from every source under FOLDER.
+# add_layer(NAME FOLDER LIBRARY...): the library shakedown_NAME, from every source under FOLDER
+# that is not a module's.
 function(add_layer name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/kernels/.*(/cuda/[^/]*|_module)\\.cpp$")
   add_library(shakedown_${name} STATIC ${sources})
   target_link_libraries(shakedown_${name} PUBLIC shakedown_options ${ARGN})
+endfunction()
+
+# add_module(NAME SOURCES ... LIBRARIES ...): libshakedown_NAME.so, which the program loads on first use.
+function(add_module name)
+  cmake_parse_arguments(module "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_library(shakedown_${name} MODULE ${module_SOURCES})
+  target_link_libraries(shakedown_${name} PRIVATE shakedown_options ${module_LIBRARIES})
+  # An undefined symbol would otherwise show only on the machine that loads it.
+  target_link_options(shakedown_${name} PRIVATE LINKER:--no-undefined)
+  add_dependencies(shakedown shakedown_${name})
+  install(TARGETS shakedown_${name} DESTINATION lib/shakedown)
 endfunction()

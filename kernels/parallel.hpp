@@ -7,6 +7,8 @@
 #include <atomic>
 #include <cstddef>
 #include <exception>
+#include <utility>
+#include <vector>
 
 #include "kernels/portable.hpp"
 
@@ -33,6 +35,23 @@ void parallel_tasks(int threads, std::size_t tasks, const Body& body) {
     }
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+// Calls body(thread) once for each thread, and always on the same one.
+template <class Body>
+void on_every_thread(int threads, const Body& body) {
+  std::vector<std::exception_ptr> failures(static_cast<std::size_t>(threads));
+#pragma omp parallel for schedule(static, 1) num_threads(threads)
+  for (std::size_t thread = 0; thread < failures.size(); ++thread) {
+    try {
+      body(thread);
+    } catch (...) {
+      failures[thread] = std::current_exception();
+    }
+  }
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
 }
 
 // Calls body(begin, end, thread) for consecutive ranges of `step` items that cover `count`.

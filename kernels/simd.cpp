@@ -39,6 +39,8 @@ std::int64_t usable_targets() {
   return usable;
 }
 
+const char* selected = nullptr;
+
 }  // namespace
 
 std::vector<std::string> known_simd_targets() {
@@ -62,9 +64,14 @@ void select_simd_target(const std::string& name) {
     if (name != level.name || targets == 0) continue;
     hwy::SetSupportedTargetsForTest(targets);
     hwy::GetChosenTarget().Update(targets);
+    selected = level.name;
     return;
   }
   throw std::invalid_argument("no SIMD target " + name);
+}
+
+std::string selected_simd_target() {
+  return selected != nullptr ? selected : available_simd_targets().at(0);
 }
 
 std::string dispatched_simd_target() { return HWY_DYNAMIC_DISPATCH(target_name)(); }

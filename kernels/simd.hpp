@@ -14,6 +14,7 @@ std::vector<std::string> available_simd_targets();
 
 // `name` must be one of the available targets.
 void select_simd_target(const std::string& name);
+std::string selected_simd_target();
 
 // Highway's own name for the code that is being dispatched to.
 std::string dispatched_simd_target();

@@ -7,11 +7,28 @@
 
 #include "base/activity.hpp"
 #include "base/stopwatch.hpp"
+#include "mpi/background.hpp"
+#include "mpi/gpu_exchange.hpp"
+#include "mpi/shared_all_reduce.hpp"
 
 namespace shakedown {
 namespace {
 
 MPI_Op operation_of(Combine how) { return how == Combine::sum ? MPI_SUM : MPI_MAX; }
+
+void corrupt_last_of(SharedValues shared) {
+  std::int64_t* last = shared.values + shared.count - 1;
+  if (shared.stream == nullptr) {
+    ++*last;
+    return;
+  }
+  std::int64_t value = 0;
+  shared.stream->copy(&value, last, sizeof value);
+  shared.stream->finish();
+  ++value;
+  shared.stream->copy(last, &value, sizeof value);
+  shared.stream->finish();
+}
 
 // MPI-3 counts and offsets are ints.
 struct Blocks {
@@ -33,13 +50,21 @@ struct Blocks {
 
 }  // namespace
 
+struct Communicator::Links {
+  std::optional<SharedAllReduce> shared;
+  std::optional<GpuExchange> gpus;
+};
+
 // Times one collective, and tells the watchdog that this rank is waiting for others.
-class Communicator::Collective {
+class Communicator::Waiting {
  public:
-  explicit Collective(Communicator& owner) : owner_(owner) { activity().set_waiting(true); }
-  Collective(const Collective&) = delete;
-  Collective& operator=(const Collective&) = delete;
-  ~Collective() {
+  explicit Waiting(Communicator& owner) : owner_(owner) {
+    activity().set_waiting(true);
+    background().finish();
+  }
+  Waiting(const Waiting&) = delete;
+  Waiting& operator=(const Waiting&) = delete;
+  ~Waiting() {
     owner_.seconds_ += clock_.seconds();
     activity().set_waiting(false);
   }
@@ -58,6 +83,7 @@ Share share_of(std::int64_t count, int part, int parts) {
 
 Communicator::Communicator(const boost::mpi::communicator& handle)
     : handle_(std::make_shared<boost::mpi::communicator>(handle)),
+      links_(std::make_shared<Links>()),
       rank_(handle.rank()),
       size_(handle.size()) {}
 
@@ -71,47 +97,80 @@ const std::string& Communicator::place() {
 
 Communicator Communicator::split(int group) {
   if (size_ == 1) return {};
-  const Collective timed(*this);
+  const Waiting timed(*this);
   return Communicator(handle_->split(group));
 }
 
 Communicator Communicator::split_by_node() {
   if (size_ == 1) return {};
-  const Collective timed(*this);
-  MPI_Comm node = MPI_COMM_NULL;
-  BOOST_MPI_CHECK_RESULT(MPI_Comm_split_type,
-                         (*handle_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node));
-  return Communicator(boost::mpi::communicator(node, boost::mpi::comm_take_ownership));
+  const Waiting timed(*this);
+  return Communicator(ranks_of_node(*handle_));
 }
 
 void Communicator::barrier() {
   if (size_ == 1) return;
-  const Collective timed(*this);
+  const Waiting timed(*this);
   handle_->barrier();
+}
+
+double Communicator::seconds() const {
+  return seconds_ + (links_ && links_->gpus ? links_->gpus->seconds() : 0);
+}
+
+GpuExchange& Communicator::connect(device::Gpu& gpu) {
+  return links_->gpus ? *links_->gpus : links_->gpus.emplace(*this, gpu);
+}
+
+SharedAllReduce& Communicator::shared_all_reduce() {
+  if (links_->shared) return *links_->shared;
+  const Waiting timed(*this);
+  return links_->shared.emplace(*handle_);
 }
 
 void Communicator::all_reduce(SharedValues shared, Combine how) {
   activity().beat();
-  if (shared.count > 2 && std::exchange(corrupt_, false)) ++shared.values[shared.count - 1];
+  if (shared.count > 2 && std::exchange(corrupt_, false)) corrupt_last_of(shared);
   if (size_ == 1) return;
-  const Collective timed(*this);
-  // Pieces keep the count within an int and MPI's temporary buffers small.
-  constexpr std::size_t piece = std::size_t{1} << 20;
-  for (std::size_t done = 0; done < shared.count; done += piece) {
-    const auto count = static_cast<int>(std::min(piece, shared.count - done));
-    BOOST_MPI_CHECK_RESULT(MPI_Allreduce, (MPI_IN_PLACE, shared.values + done, count, MPI_INT64_T,
-                                           operation_of(how), *handle_));
+  const Collective call{Collective::Kind::all_reduce,
+                        shared.values,
+                        shared.values,
+                        shared.count,
+                        DataType::int64,
+                        how};
+  if (shared.stream == nullptr) {
+    SharedAllReduce& path = shared_all_reduce();
+    const Waiting timed(*this);
+    path.run(call);
+    return;
   }
+  links_->gpus.value().all_reduce(call, *shared.stream, [&](const Collective& piece) {
+    Communicator untimed = *this;  // the exchange counts this time, with that of its copies
+    SharedAllReduce& path = untimed.shared_all_reduce();
+    const Waiting waiting(untimed);
+    path.run(piece);
+  });
+}
+
+void Communicator::start_all_reduce(const Collective& call) {
+  if (size_ > 1) background().start([&path = shared_all_reduce(), call] { path.run(call); });
+}
+
+void Communicator::finish_started() {
+  if (size_ > 1) const Waiting timed(*this);
 }
 
 std::int64_t Communicator::all_reduce(std::int64_t value, Combine how) {
-  all_reduce(SharedValues{&value, 1}, how);
+  activity().beat();
+  if (size_ == 1) return value;
+  const Waiting timed(*this);
+  BOOST_MPI_CHECK_RESULT(MPI_Allreduce,
+                         (MPI_IN_PLACE, &value, 1, MPI_INT64_T, operation_of(how), *handle_));
   return value;
 }
 
 double Communicator::all_reduce(double value, Combine how) {
   if (size_ == 1) return value;
-  const Collective timed(*this);
+  const Waiting timed(*this);
   BOOST_MPI_CHECK_RESULT(MPI_Allreduce,
                          (MPI_IN_PLACE, &value, 1, MPI_DOUBLE, operation_of(how), *handle_));
   return value;
@@ -119,19 +178,19 @@ double Communicator::all_reduce(double value, Combine how) {
 
 std::int64_t Communicator::sum_before(std::int64_t value) {
   if (size_ == 1) return 0;
-  const Collective timed(*this);
+  const Waiting timed(*this);
   return boost::mpi::scan(*handle_, value, std::plus<std::int64_t>()) - value;
 }
 
 void Communicator::broadcast(std::string& text, int root) {
   if (size_ == 1) return;
-  const Collective timed(*this);
+  const Waiting timed(*this);
   boost::mpi::broadcast(*handle_, text, root);
 }
 
 std::vector<std::string> Communicator::gather(const std::string& text) {
   if (size_ == 1) return {text};
-  const Collective timed(*this);
+  const Waiting timed(*this);
   std::vector<std::string> texts;
   boost::mpi::gather(*handle_, text, texts, 0);
   return texts;
@@ -139,7 +198,7 @@ std::vector<std::string> Communicator::gather(const std::string& text) {
 
 std::vector<std::string> Communicator::all_gather(const std::string& text) {
   if (size_ == 1) return {text};
-  const Collective timed(*this);
+  const Waiting timed(*this);
   std::vector<std::string> texts;
   boost::mpi::all_gather(*handle_, text, texts);
   return texts;
@@ -155,7 +214,7 @@ std::string Communicator::first_text(std::string text) {
 void Communicator::exchange(const void* items, std::size_t item_bytes,
                             std::vector<std::int64_t>& counts,
                             const std::function<void*(std::size_t)>& make_room) {
-  const Collective timed(*this);
+  const Waiting timed(*this);
   const Blocks sent(counts);
   boost::mpi::all_to_all(*handle_, std::vector(counts), counts);
   const Blocks received(counts);

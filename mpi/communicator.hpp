@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "kernels/collective.hpp"
 #include "kernels/shared_values.hpp"
 
 namespace boost::mpi {
@@ -20,7 +21,11 @@ class communicator;
 
 namespace shakedown {
 
-enum class Combine : std::uint8_t { sum, max };
+class GpuExchange;
+class SharedAllReduce;
+namespace device {
+class Gpu;
+}
 
 // Thrown on all ranks of a communicator at once, so that they can go on together.
 class AgreedError : public Error {
@@ -48,18 +53,31 @@ class Communicator {
   [[nodiscard]] static const std::string& place();
 
   // Time in collectives so far, waiting for other ranks included.
-  [[nodiscard]] double seconds() const { return seconds_; }
+  [[nodiscard]] double seconds() const;
 
   Communicator split(int group);
   Communicator split_by_node();
 
   void barrier();
-  void all_reduce(SharedValues shared, Combine how);
   std::int64_t all_reduce(std::int64_t value, Combine how);
   double all_reduce(double value, Combine how);
   bool any(bool value) { return all_reduce(std::int64_t{value ? 1 : 0}, Combine::max) != 0; }
   // The sum over lower ranks.
   std::int64_t sum_before(std::int64_t value);
+
+  // The trainers' all-reduce, in place. Values on a GPU need connect() first, and are reduced in
+  // their stream's order.
+  void all_reduce(SharedValues shared, Combine how);
+  // Of a host buffer, on another thread, until finish_started() or the next collective. Only the
+  // time spent waiting there counts in seconds().
+  void start_all_reduce(const Collective& call);
+  void finish_started();
+
+  // Each is collective the first time, and then kept for all copies of this communicator.
+  GpuExchange& connect(device::Gpu& gpu);
+  SharedAllReduce& shared_all_reduce();
+  // For loops that must add nothing to MPI's own time.
+  [[nodiscard]] const boost::mpi::communicator& handle() const { return *handle_; }
 
   void broadcast(std::string& text, int root = 0);
   // By rank, on rank 0; empty elsewhere.
@@ -109,7 +127,8 @@ class Communicator {
   void corrupt_next_large_sum() { corrupt_ = true; }
 
  private:
-  class Collective;
+  class Waiting;
+  struct Links;
   explicit Communicator(const boost::mpi::communicator& handle);
 
   void exchange(const void* items, std::size_t item_bytes, std::vector<std::int64_t>& counts,
@@ -128,6 +147,7 @@ class Communicator {
   }
 
   std::shared_ptr<boost::mpi::communicator> handle_;
+  std::shared_ptr<Links> links_;
   int rank_ = 0;
   int size_ = 1;
   double seconds_ = 0;

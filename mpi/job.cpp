@@ -48,7 +48,10 @@ void check_ranks_are_one_job(const Communicator& world) {
 
 ExitStatus run_as_job(const std::function<ExitStatus(Communicator&)>& body) {
   spare_a_lone_process_the_network();
-  const boost::mpi::environment environment(boost::mpi::threading::funneled, false);
+  const boost::mpi::environment environment(boost::mpi::threading::serialized, false);
+  if (boost::mpi::environment::thread_level() < boost::mpi::threading::serialized) {
+    throw run_error("this MPI lacks MPI_THREAD_SERIALIZED, which overlapping needs");
+  }
   Communicator world = Communicator::world();
   check_ranks_are_one_job(world);
   std::ignore = Communicator::place();  // asks MPI now, so that other threads need not
@@ -82,6 +85,10 @@ ExitStatus report_once(const Error& error) {
     std::this_thread::sleep_for(std::chrono::seconds(2));
   }
   return error.status();
+}
+
+bool has_launcher() {
+  return first_number_in({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) || launcher_size() > 1;
 }
 
 bool is_first_process() { return launcher_rank().value_or(0) == 0; }

@@ -18,6 +18,9 @@ ExitStatus run_as_job(const std::function<ExitStatus(Communicator&)>& body);
 // For an error outside a job, which every copy that a launcher started has alike.
 ExitStatus report_once(const Error& error);
 
+// This process is a rank that mpirun or srun started.
+bool has_launcher();
+
 // False on the other copies that a launcher started. It needs no MPI.
 bool is_first_process();
 

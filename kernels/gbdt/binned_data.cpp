@@ -32,6 +32,10 @@ std::vector<std::size_t> histogram_offsets(const std::vector<FeatureBins>& featu
   return offsets;
 }
 
+std::size_t most_codes_of(const std::vector<FeatureBins>& features) {
+  return std::ranges::max_element(features, {}, &FeatureBins::codes)->codes();
+}
+
 template <class Code>
 void bin_rows(const std::vector<FeatureBins>& features, const float* values, std::size_t first,
               std::size_t count, BinnedRows<Code>& binned) {

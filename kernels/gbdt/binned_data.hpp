@@ -53,7 +53,8 @@ struct DataShape {
   std::size_t train_rows = 0;
   std::size_t test_rows = 0;
   std::size_t features = 0;
-  std::size_t codes = 0;  // of all features together
+  std::size_t codes = 0;       // of all features together
+  std::size_t most_codes = 0;  // of any one
 
   [[nodiscard]] std::size_t binned_bytes() const {
     return train_rows * (features + sizeof(float)) + test_rows * (2 * features + sizeof(float)) +
@@ -63,6 +64,8 @@ struct DataShape {
 
 // Where each feature's codes start in a node's histogram; the last entry is its length.
 std::vector<std::size_t> histogram_offsets(const std::vector<FeatureBins>& features);
+
+std::size_t most_codes_of(const std::vector<FeatureBins>& features);
 
 // Bins `count` rows of `values` ([row][feature]) into `binned`, from its row `first` on.
 template <class Code>

@@ -69,6 +69,9 @@ struct GrownTree {
   std::span<const Node> nodes;
   // In every histogram, each feature added up to its node's totals.
   bool sums_agree = true;
+  // Of all ranks together, over all nodes: rows added to a histogram, and rows moved to a child.
+  std::int64_t summed_rows = 0;
+  std::int64_t moved_rows = 0;
 };
 
 class Ops {

@@ -74,15 +74,34 @@ std::vector<std::string> metric_names(const CaseResult& one) {
 }
 
 std::string metric_text(const CaseResult& one, const std::string& name) {
-  const auto metric = std::ranges::find(one.metrics, name, &Metric::name);
-  if (metric == one.metrics.end()) return "-";
+  const Metric* metric = one.find_metric(name);
+  if (metric == nullptr) return "-";
   std::string text = format_quantity(metric->value(), metric->unit);
   const double spread = metric->repeats.size() > 1 ? relative_spread(metric->repeats) : 0;
   if (spread > 0 && std::isfinite(spread)) text += fmt::format(" ±{:.1f}%", 50 * spread);
   return text;
 }
 
+std::vector<std::string> headline_names(const CaseResult& one) {
+  std::vector<std::string> names;
+  for (const Metric& metric : one.metrics) {
+    if (metric.is_headline) names.push_back(metric.name);
+  }
+  return names;
+}
+
+Table transposed(const Table& table) {
+  Table turned(table[0].size());
+  for (const auto& row : table) {
+    for (std::size_t column = 0; column < row.size(); ++column)
+      turned[column].push_back(row[column]);
+  }
+  return turned;
+}
+
+// A few cases go side by side, in full. Many get a line each, with their headline figures.
 std::string case_table(Cases cases, const std::vector<std::string>& differing) {
+  const bool in_full = cases.size() <= cases_side_by_side;
   Table table;
   const auto add_row = [&](const std::string& name, const auto& cell_of) {
     auto& row = table.emplace_back(1, name);
@@ -93,9 +112,12 @@ std::string case_table(Cases cases, const std::vector<std::string>& differing) {
     add_row(name, [&](const CaseResult& one) { return text_of(one.parameters, name); });
   }
   add_row("status", [](const CaseResult& one) { return one.status; });
-  for (const std::string& name : names_in(cases, metric_names)) {
+  for (const std::string& name : names_in(cases, in_full ? metric_names : headline_names)) {
     add_row(name, [&](const CaseResult& one) { return metric_text(one, name); });
   }
+  if (!in_full)
+    return format_table(transposed(table), 0) +
+           "  (`shakedown report --format csv` has every metric)\n";
   for (const auto& name :
        names_in(cases, [](const CaseResult& one) { return keys_of(one.details); })) {
     add_row(name, [&](const CaseResult& one) { return text_of(one.details, name); });
@@ -118,12 +140,8 @@ std::string benchmark_section(Cases cases) {
       differing.push_back(name);
     }
   }
-  std::string text = '\n' + wrapped(printable(cases[0].benchmark) + ':', shared);
-  for (std::size_t first = 0; first < cases.size(); first += cases_side_by_side) {
-    const std::size_t count = std::min(cases_side_by_side, cases.size() - first);
-    text += '\n' + case_table(cases.subspan(first, count), differing);
-  }
-  return text;
+  return '\n' + wrapped(printable(cases[0].benchmark) + ':', shared) + '\n' +
+         case_table(cases, differing);
 }
 
 std::string notes(Cases cases) {
@@ -137,7 +155,10 @@ std::string notes(Cases cases) {
     for (const CaseResult& one : cases) {
       if (std::ranges::count(one.flags, flag) > 0) flagged.push_back(std::to_string(one.index));
     }
-    text += fmt::format("Flag {} (case {}): {}\n", printable(flag), join(flagged, ", "),
+    text += fmt::format("Flag {} (case {}): {}\n", printable(flag),
+                        flagged.size() == cases.size() && flagged.size() > 1
+                            ? flagged.front() + " to " + flagged.back()
+                            : join(flagged, ", "),
                         flags::meaning_of(flag));
   }
   return text.empty() ? text : '\n' + text;

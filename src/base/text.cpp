@@ -96,6 +96,12 @@ std::string shell_word(std::string_view text) {
   return quoted + '\'';
 }
 
+std::string shell_line(const std::vector<std::string>& words) {
+  std::vector<std::string> quoted(words.size());
+  std::ranges::transform(words, quoted.begin(), shell_word);
+  return join(quoted, " ");
+}
+
 std::string suggestion(std::string_view typed, const std::vector<std::string>& known) {
   const std::string wanted = lower_case(typed);
   const std::string* closest = nullptr;

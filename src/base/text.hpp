@@ -25,6 +25,7 @@ std::string excerpt(std::string_view text);
 
 // Quoted if a shell would otherwise take it for anything but one literal word.
 std::string shell_word(std::string_view text);
+std::string shell_line(const std::vector<std::string>& words);
 
 // "did you mean X?" if one of `known` is close to `typed`, and otherwise the whole list.
 std::string suggestion(std::string_view typed, const std::vector<std::string>& known);

@@ -83,6 +83,16 @@ std::string format_count(std::int64_t count) {
   return fmt::format("{}{}", count, suffixes[power]);
 }
 
+std::string format_exact_bytes(std::int64_t bytes) {
+  std::string_view suffixes = "KMGT";
+  std::string_view suffix;
+  for (; bytes != 0 && bytes % 1024 == 0 && !suffixes.empty(); bytes /= 1024) {
+    suffix = suffixes.substr(0, 1);
+    suffixes.remove_prefix(1);
+  }
+  return fmt::format("{}{}", bytes, suffix);
+}
+
 std::string format_bytes(double bytes) { return with_prefix(bytes, 1024, "i", "B"); }
 
 std::string format_seconds(double seconds) {
@@ -94,6 +104,7 @@ std::string format_quantity(double value, std::string_view unit) {
   if (!std::isfinite(value)) return fmt::format("{}", value);
   if (unit == "s") return format_seconds(value);
   if (unit == "B") return format_bytes(value);
+  if (unit == "°C") return fmt::format("{:.0f} °C", value);
   if (unit == "1") {
     const bool whole = value == std::round(value) && std::abs(value) < 1e15;
     return whole ? fmt::format("{:.0f}", value) : fmt::format("{:#.5g}", value);

@@ -13,8 +13,9 @@ std::optional<double> parse_real(std::string_view text);
 std::optional<std::int64_t> parse_count(std::string_view text);
 std::optional<std::int64_t> parse_bytes(std::string_view text);
 
-// Exact, so parse_count reads it back.
+// Exact, so that they can be read back.
 std::string format_count(std::int64_t count);
+std::string format_exact_bytes(std::int64_t bytes);
 // Rounded for reading.
 std::string format_bytes(double bytes);
 std::string format_seconds(double seconds);

@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <map>
 
+#include "analysis/report.hpp"
 #include "base/text.hpp"
 #include "benchmarks/benchmarks.hpp"
 #include "cli/commands.hpp"
@@ -38,7 +39,11 @@ void add_case_options(CLI::App& command, CaseRequest& request) {
       const auto store = [&request, name = parameter.name](const std::string& text) {
         request.overrides.push_back({name, {text}, flag_of(name)});
       };
-      command.add_option_function<std::string>(flag_of(parameter.name), store)->group("");
+      command
+          .add_option_function<std::string>(
+              flag_of(parameter.name) + (parameter.aliases.empty() ? "" : ',' + parameter.aliases),
+              store)
+          ->group("");
     }
   }
   command.footer(
@@ -49,17 +54,45 @@ void add_run_options(CLI::App& command, CaseRequest& request) {
   add_case_options(command, request);
   add_output(command, request.output, request.force,
              "the results file; by default a new one in outputs/");
-  std::vector<std::string> targets = known_simd_targets();
-  targets.insert(targets.begin(), "auto");
   add_checked<std::string>(command,
-                           Parameter::choice("simd", targets, "instruction set of the CPU kernels"),
-                           request.simd);
+                           Parameter::choice("format", report_formats(), "of the closing table"),
+                           request.format);
   command.add_option("--label", request.label, "the system's name in reports; by default the host");
   add_checked<double>(
       command,
       Parameter::real("timeout", "", 0, 1e9,
                       "seconds without progress that end the run; 300 by default, 0 for never"),
       request.timeout_seconds);
+}
+
+void add_simd_option(CLI::App& command, CaseRequest& request) {
+  std::vector<std::string> targets = known_simd_targets();
+  targets.insert(targets.begin(), "auto");
+  add_checked<std::string>(command,
+                           Parameter::choice("simd", targets, "instruction set of the CPU kernels"),
+                           request.simd);
+}
+
+void add_machine_options(CLI::App& command, TargetMachine& machine) {
+  add_checked<std::int64_t>(command, Parameter::count("nodes", "", 1, 1e6, "nodes of the target"),
+                            machine.nodes);
+  add_checked<std::int64_t>(
+      command, Parameter::count("ranks", "", 1, 1e6, "its ranks, on all nodes together"),
+      machine.ranks);
+  add_checked<std::int64_t>(
+      command, Parameter::bytes("memory", "", 1 << 20, 0x1p50, "memory of each node, such as 256G"),
+      machine.node_memory_bytes);
+  add_checked<std::int64_t>(
+      command,
+      Parameter::bytes("gpu_memory", "", 1 << 20, 0x1p50, "GPU memory of each rank, such as 80G"),
+      machine.gpu_memory_bytes);
+}
+
+void add_sweep_options(CLI::App& command, CaseRequest& request, SweepRequest& sweep) {
+  command.add_option("--ranks", sweep.ranks, "ranks of each launch; --threads takes a list too")
+      ->type_name("1,2,4");
+  command.add_option("--simd", request.simd, "instruction sets")->type_name("avx2,avx512");
+  command.add_flag("--dry-run", sweep.dry_run, "print the commands, and run nothing");
 }
 
 void refuse_leftovers(const CLI::App& app, const CLI::App& command) {
@@ -95,24 +128,23 @@ ExitStatus dispatch(const std::vector<std::string>& arguments) {
   app.allow_extras()->require_subcommand(0, 1);
 
   CaseRequest request;
-  for (const std::string& word : arguments) {
-    request.command_line += (request.command_line.empty() ? "" : " ") + shell_word(word);
-  }
+  request.command_line = shell_line(arguments);
   CLI::App* run = app.add_subcommand("run", "run a benchmark or a suite, and save the results");
   add_run_options(*run, request);
+  add_simd_option(*run, request);
 
   TargetMachine machine;
   CLI::App* plan =
       app.add_subcommand("plan", "show the cases of a run, with their memory and disk");
   add_run_options(*plan, request);
-  add_checked<std::int64_t>(*plan, Parameter::count("nodes", "", 1, 1e6, "nodes of the target"),
-                            machine.nodes);
-  add_checked<std::int64_t>(
-      *plan, Parameter::count("ranks", "", 1, 1e6, "its ranks, on all nodes together"),
-      machine.ranks);
-  add_checked<std::int64_t>(
-      *plan, Parameter::bytes("memory", "", 1 << 20, 0x1p50, "memory of each node, such as 256G"),
-      machine.node_memory_bytes);
+  add_simd_option(*plan, request);
+  add_machine_options(*plan, machine);
+
+  SweepRequest swept;
+  CLI::App* sweep =
+      app.add_subcommand("sweep", "run with several numbers of ranks and threads, or SIMD targets");
+  add_run_options(*sweep, request);
+  add_sweep_options(*sweep, request, swept);
 
   CLI::App* generate =
       app.add_subcommand("generate", "write a benchmark's synthetic input to disk");
@@ -127,7 +159,7 @@ ExitStatus dispatch(const std::vector<std::string>& arguments) {
   CLI::App* report = app.add_subcommand("report", "print results files");
   report->add_option("files", reported.files, "results files")->type_name("FILE.h5");
   add_checked<std::string>(*report,
-                           Parameter::choice("format", {"text", "csv", "json"},
+                           Parameter::choice("format", report_formats(),
                                              "by default that of the output's extension, or text"),
                            reported.format);
   add_output(*report, reported.output, reported.force,
@@ -138,7 +170,7 @@ ExitStatus dispatch(const std::vector<std::string>& arguments) {
   } catch (const CLI::Success& asked) {
     if (!is_first_process()) return ExitStatus::passed;
     app.exit(asked);
-    for (const CLI::App* command : {run, plan, generate}) {
+    for (const CLI::App* command : {run, plan, sweep, generate}) {
       const CLI::Option* what = command->get_option("what");
       if (!what->empty()) list_command(what->results()[0]);
     }
@@ -157,6 +189,7 @@ ExitStatus dispatch(const std::vector<std::string>& arguments) {
                       chosen[0]->get_name());
   }
   if (*run) return run_command(request);
+  if (*sweep) return sweep_command(request, swept);
   return *plan ? plan_command(request, machine) : generate_command(request);
 }
 

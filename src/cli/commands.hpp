@@ -17,6 +17,7 @@ struct CaseRequest {
   bool force = false;
   std::string simd = "auto";
   std::string label;
+  std::string format = "text";
   double timeout_seconds = 300;
   std::string command_line;
 };
@@ -26,6 +27,12 @@ struct TargetMachine {
   std::optional<std::int64_t> nodes;
   std::optional<std::int64_t> ranks;
   std::optional<std::int64_t> node_memory_bytes;
+  std::optional<std::int64_t> gpu_memory_bytes;
+};
+
+struct SweepRequest {
+  std::string ranks = "1";  // with commas, as the request's simd and threads may have too
+  bool dry_run = false;
 };
 
 struct ReportRequest {
@@ -37,6 +44,7 @@ struct ReportRequest {
 
 ExitStatus run_command(const CaseRequest& request);
 ExitStatus plan_command(const CaseRequest& request, const TargetMachine& target);
+ExitStatus sweep_command(CaseRequest request, const SweepRequest& sweep);
 ExitStatus generate_command(const CaseRequest& request);
 ExitStatus list_command(const std::string& name);
 ExitStatus report_command(const ReportRequest& request);

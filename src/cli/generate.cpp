@@ -10,12 +10,14 @@ ExitStatus generate_command(const CaseRequest& request) {
   catch_interruptions();
   return run_as_job([&](Communicator& world) {
     const PreparedCases prepared = prepare_cases(world, request);
-    const Machine machine(world);
+    const Machine machine(world, false);
     world.on_root([&] {
       if (prepared.cases.size() != 1) {
         throw input_error("generate takes one benchmark, and one value for each parameter");
       }
       const Case& one = prepared.cases[0];
+      if (!one.benchmark->generate)
+        throw input_error("{} has no input to generate", one.benchmark->name);
       Progress progress(true);
       const std::string flags = one.benchmark->generate(
           one.settings,

@@ -26,8 +26,9 @@ std::string overview() {
 std::string parameters_of(const Benchmark& benchmark) {
   Table table{{"parameter", "default", "values", ""}};
   for (const Parameter& parameter : benchmark.parameters) {
-    table.push_back(
-        {flag_of(parameter.name), parameter.fallback, parameter.range(), parameter.help});
+    table.push_back({flag_of(parameter.name) +
+                         (parameter.aliases.empty() ? "" : ", " + split(parameter.aliases, ',')[0]),
+                     parameter.fallback, parameter.range(), parameter.help});
   }
   return fmt::format("{}: {}\n\n{}\nA list such as 2,6,12 makes one case for each value.\n",
                      benchmark.name, benchmark.summary, format_table(table));

@@ -6,20 +6,6 @@
 #include "results/results_file.hpp"
 
 namespace shakedown {
-namespace {
-
-std::string render(const std::vector<ResultsFile>& files, const std::string& format) {
-  if (format == "csv") return csv_report(files);
-  if (format == "json") return json_report(files);
-  std::vector<std::string> texts;
-  texts.reserve(files.size());
-  for (const auto& [path, results] : files) {
-    texts.push_back((files.size() > 1 ? printable(path) + ":\n" : "") + text_report(results));
-  }
-  return join(texts, "\n");
-}
-
-}  // namespace
 
 ExitStatus report_command(const ReportRequest& request) {
   if (request.files.empty()) throw input_error("report needs a results file");
@@ -33,7 +19,8 @@ ExitStatus report_command(const ReportRequest& request) {
 
   const std::string by_extension =
       output.has_extension() ? lower_case(output.extension().string().substr(1)) : "";
-  const std::string text = render(files, request.format.empty() ? by_extension : request.format);
+  const std::string text =
+      render_report(std::move(files), request.format.empty() ? by_extension : request.format);
   if (output.empty()) {
     print_output(text);
   } else {

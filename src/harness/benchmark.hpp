@@ -6,21 +6,26 @@
 #include <string>
 #include <vector>
 
+#include "base/statistics.hpp"
 #include "harness/parameters.hpp"
 #include "mpi/communicator.hpp"
 
 namespace shakedown {
 
+class Machine;
 class Progress;
+class Telemetry;
 
 // The ranks that share one piece of work, and the threads of each.
 struct Team {
   int ranks = 1;
   int threads = 1;
+  int nodes = 1;
 };
 
 struct Footprint {
   double memory_bytes = 0;  // of the fullest rank, on top of the idle program
+  double device_bytes = 0;  // of the fullest rank, on its GPU
   double disk_bytes = 0;    // of its own outputs
   std::int64_t steps = 0;   // that will be timed
   std::string limit;        // of the benchmark itself, if the case is past one
@@ -32,13 +37,17 @@ struct Context {
   Communicator& ranks;
   int threads;
   double memory_bytes;  // that this rank may take
+  device::Gpu* gpu;     // null unless the case runs on one
+  const Machine& machine;
   Progress& progress;
+  Telemetry& telemetry;
 };
 
 struct Figure {
   std::string name;
   std::string unit;
   double value;
+  bool is_headline = false;  // shown even where a report has room for only a few
 };
 
 // One value for each step.
@@ -51,9 +60,11 @@ struct Series {
 // One repeat of a case. Rank 0's is the one that is stored, with every rank's `timings`.
 struct Outcome {
   std::vector<Figure> figures;
-  std::vector<Series> timings;  // this rank's
-  std::vector<Series> curves;   // the same on all ranks
-  Attributes parameters;        // those that only the run could resolve, such as a file's rows
+  std::vector<Series> timings;    // this rank's
+  std::vector<Series> curves;     // the same on all ranks
+  std::vector<Series> of_rank;    // this rank's, of one value each
+  std::vector<Series> telemetry;  // this rank's, by tick
+  Attributes parameters;          // those that only the run could resolve, such as a file's rows
   Attributes details;
   std::string work_key;
   std::vector<std::string> flags;
@@ -62,6 +73,8 @@ struct Outcome {
   int threads_run = 0;       // by this rank at once
   bool interrupted = false;
 };
+
+constexpr std::size_t most_cases = 10000;
 
 struct Benchmark {
   std::string name;
@@ -72,6 +85,8 @@ struct Benchmark {
 
   // Checks the parameters against each other, and drops those that play no part in this case.
   std::function<void(Settings&)> resolve;
+  // For a case that is a sweep: one quick case for each of its points. They are saved together.
+  std::function<std::vector<Settings>(const Settings&)> points;
   // May look at input files, and throws if the case cannot run on such a team.
   std::function<Footprint(const Settings&, Team)> footprint;
   // Runs one repeat, on all ranks.
@@ -89,7 +104,7 @@ struct Benchmark {
   [[nodiscard]] const Parameter* find_parameter(std::string_view wanted) const;
 };
 
-// Those that every benchmark has.
-std::vector<Parameter> common_parameters();
+// A benchmark's own parameters, and then those that all have.
+std::vector<Parameter> with_common_parameters(std::vector<Parameter> own);
 
 }  // namespace shakedown

@@ -5,6 +5,7 @@
 
 #include "harness/build_info.hpp"
 #include "harness/samples.hpp"
+#include "harness/telemetry.hpp"
 #include "results/flags.hpp"
 #include "system/usage.hpp"
 
@@ -12,15 +13,27 @@ namespace shakedown {
 namespace {
 
 // One repeat, with the figures that every benchmark has.
-Outcome measure(const Benchmark& benchmark, Context& context, const Machine& machine) {
-  Communicator& world = context.ranks;
+Outcome measure(Communicator& world, const Machine& machine, const Case& one, Progress& progress) {
+  const Capacity& capacity = machine.capacity();
+  device::Gpu* gpu = one.settings.on_gpu() ? machine.gpu().gpu : nullptr;
+  if (gpu != nullptr) gpu->reset_peak_bytes();
   const bool peak_is_own = reset_peak_resident_bytes();
   const auto throttling = ThrottleCounters::read(machine.cpus());
   world.barrier();
+  Telemetry telemetry(gpu != nullptr && machine.gpu().is_first ? gpu->facts().uuid : "",
+                      machine.is_first_on_node());
+  Context context{one.settings,
+                  world,
+                  machine.threads_for(one.settings),
+                  capacity.memory_bytes - capacity.idle_bytes,
+                  gpu,
+                  machine,
+                  progress,
+                  telemetry};
   const Stopwatch clock;
   const double cpu_before = cpu_seconds();
 
-  Outcome outcome = benchmark.run(context);
+  Outcome outcome = one.benchmark->run(context);
 
   const double wall = clock.seconds();
   const double cpu = cpu_seconds() - cpu_before;
@@ -33,6 +46,13 @@ Outcome measure(const Benchmark& benchmark, Context& context, const Machine& mac
     outcome.figures.push_back({"peak_rss_bytes", "B", world.all_reduce(peak, Combine::max)});
   }
   earlier_peak = peak;
+  if (gpu != nullptr) {
+    const auto held = static_cast<double>(gpu->peak_bytes());
+    outcome.figures.push_back({"peak_device_bytes", "B", world.all_reduce(held, Combine::max)});
+    outcome.of_rank.push_back({"peak_device_bytes", "B", {held}});
+    if (world.any(machine.gpu().sharers > 1)) outcome.flags.emplace_back(flags::shared_gpu.name);
+  }
+  telemetry.add_to(outcome, world);
   if (world.any(ThrottleCounters::read(machine.cpus()).held_back_since(throttling, wall))) {
     outcome.flags.emplace_back(flags::throttled.name);
   }
@@ -50,7 +70,7 @@ std::vector<Metric> metrics_of(const std::vector<Outcome>& repeats) {
   std::vector<Metric> metrics;
   if (repeats.empty()) return metrics;
   for (const Figure& first : repeats[0].figures) {
-    Metric metric{first.name, first.unit, {}};
+    Metric metric{first.name, first.unit, {}, first.is_headline};
     for (const Outcome& outcome : repeats) {
       const auto found = std::ranges::find(outcome.figures, first.name, &Figure::name);
       if (found != outcome.figures.end()) metric.repeats.push_back(found->value);
@@ -60,7 +80,8 @@ std::vector<Metric> metrics_of(const std::vector<Outcome>& repeats) {
   return metrics;
 }
 
-std::set<std::string> flags_of_timing(const std::vector<Outcome>& repeats) {
+std::set<std::string> flags_of_timing(const std::vector<Outcome>& repeats,
+                                      const std::vector<Metric>& metrics) {
   constexpr double shortest_seconds = 0.1;
   constexpr double widest_spread = 0.1;
   std::set<std::string> found;
@@ -71,7 +92,12 @@ std::set<std::string> flags_of_timing(const std::vector<Outcome>& repeats) {
   }
   if (seconds.empty()) return found;
   if (median(seconds) < shortest_seconds) found.insert(flags::too_short.name);
-  if (relative_spread(seconds) > widest_spread) found.insert(flags::high_spread.name);
+  for (const Metric& metric : metrics) {
+    // Tails vary by their nature.
+    const bool is_judged = metric.is_headline && !metric.name.starts_with("p99");
+    if (is_judged && relative_spread(metric.repeats) > widest_spread)
+      found.insert(flags::high_spread.name);
+  }
   return found;
 }
 
@@ -85,15 +111,14 @@ const char* status_name(ExitStatus status) {
 FinishedCase run_case(Communicator& world, const Machine& machine, const Case& one,
                       Progress& progress) {
   const Capacity& capacity = machine.capacity();
-  Context context{one.settings, world, machine.threads_for(one.settings),
-                  capacity.memory_bytes - capacity.idle_bytes, progress};
+  const int threads = machine.threads_for(one.settings);
   FinishedCase finished;
   CaseResult& result = finished.result;
   std::vector<Outcome> repeats;
   try {
     while (finished.status == ExitStatus::passed &&
            std::ssize(repeats) < one.settings.count("repeats")) {
-      Outcome outcome = measure(*one.benchmark, context, machine);
+      Outcome outcome = measure(world, machine, one, progress);
       if (!outcome.failed_check.empty()) {
         finished.status = ExitStatus::check_failed;
         result.message = outcome.failed_check;
@@ -114,7 +139,7 @@ FinishedCase run_case(Communicator& world, const Machine& machine, const Case& o
   result.parameters = one.settings.values;
   result.parameters["ranks"] = std::int64_t{capacity.ranks};
   result.parameters["nodes"] = std::int64_t{capacity.nodes};
-  result.parameters["threads"] = world.all_reduce(std::int64_t{context.threads}, Combine::max);
+  result.parameters["threads"] = world.all_reduce(std::int64_t{threads}, Combine::max);
   if (!repeats.empty()) {
     for (const auto& [name, value] : repeats[0].parameters) result.parameters[name] = value;
     result.details = repeats[0].details;
@@ -123,8 +148,8 @@ FinishedCase run_case(Communicator& world, const Machine& machine, const Case& o
   result.metrics = metrics_of(repeats);
   gather_samples(world, repeats, result);
 
-  std::set<std::string> found = flags_of_timing(repeats);
-  const int threads_run = repeats.empty() ? context.threads : repeats[0].threads_run;
+  std::set<std::string> found = flags_of_timing(repeats, result.metrics);
+  const int threads_run = repeats.empty() ? threads : repeats[0].threads_run;
   if (machine.is_oversubscribed(world, threads_run)) found.insert(flags::oversubscribed.name);
   if (!machine.idle_core_advice().empty()) found.insert(flags::idle_cores.name);
   if (!build_info().optimised) found.insert(flags::debug_build.name);

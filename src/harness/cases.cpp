@@ -11,8 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t most_cases = 10000;
-
 template <class Named>
 std::vector<std::string> names_of(const Named& items) {
   std::vector<std::string> names;
@@ -65,9 +63,11 @@ void assign(std::vector<Axis>& axes, const Benchmark& benchmark, const Assignmen
 void add_combinations(std::vector<Case>& cases, const Benchmark& benchmark,
                       std::span<const Axis> axes, Settings settings) {
   if (axes.empty()) {
-    if (cases.size() == most_cases) throw input_error("more than {} cases", most_cases);
     benchmark.resolve(settings);
-    cases.push_back({std::ssize(cases), &benchmark, std::move(settings)});
+    for (Settings& point : benchmark.points ? benchmark.points(settings) : std::vector{settings}) {
+      if (cases.size() == most_cases) throw input_error("more than {} cases", most_cases);
+      cases.push_back({std::ssize(cases), &benchmark, std::move(point)});
+    }
     return;
   }
   settings.given.insert(axes[0].parameter->name);
@@ -109,10 +109,8 @@ std::string Case::title() const {
   std::string text = benchmark->name;
   for (const Parameter& parameter : benchmark->parameters) {
     if (!settings.given.contains(parameter.name) || !settings.has(parameter.name)) continue;
-    const bool is_count = parameter.kind == Parameter::Kind::count;
     text += fmt::format(" {}={}", parameter.name,
-                        is_count ? format_count(settings.count(parameter.name))
-                                 : printable(settings.text(parameter.name)));
+                        parameter.text_of(settings.values.at(parameter.name)));
   }
   return text;
 }

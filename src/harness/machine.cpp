@@ -5,7 +5,6 @@
 #include <boost/archive/binary_oarchive.hpp>
 #include <boost/serialization/string.hpp>
 #include <boost/serialization/vector.hpp>
-#include <map>
 #include <sstream>
 
 #include "base/text.hpp"
@@ -42,35 +41,22 @@ std::string advice_on_idle_cores(const std::vector<RankPlacement>& node) {
                      host_name(), idle, cores.size(), idle == 1 ? "stays" : "stay", remedy);
 }
 
-// "avx2 on n3, n7; avx512 on n1, n2, ...", on rank 0.
-std::string hosts_by_answer(Communicator& world, const std::string& answer) {
-  const auto answers = world.gather(answer);
-  const auto hosts = world.gather(host_name());
-  std::map<std::string, std::set<std::string>> grouped;
-  for (std::size_t rank = 0; rank < answers.size(); ++rank)
-    grouped[answers[rank]].insert(hosts[rank]);
-  std::vector<std::string> parts;
-  for (const auto& [given, names] : grouped) {
-    constexpr std::size_t most_listed = 16;
-    std::vector<std::string> listed(names.begin(), names.end());
-    if (listed.size() > most_listed) {
-      listed.resize(most_listed);
-      listed.push_back(fmt::format("and {} more", names.size() - most_listed));
-    }
-    parts.push_back(given + " on " + join(listed, ", "));
-  }
-  return join(parts, "; ");
-}
-
 }  // namespace
 
-Machine::Machine(Communicator& world) : node_ranks_(world.split_by_node()) {
+Machine::Machine(Communicator& world, bool wants_gpu) : node_ranks_(world.split_by_node()) {
   RankPlacement own;
   world.together([&] { own = placement_of_this_process(); });
   Communicator& node = node_ranks_;
   node_ = gather_placements(node, own);
   node_rank_ = static_cast<std::size_t>(node.rank());
   own_threads_ = default_threads(node_, node_rank_);
+
+  if (wants_gpu) gpu_ = choose_gpu(world, node);
+  if (gpu_.gpu != nullptr) {
+    world.barrier();  // until every sharer's context has taken its memory
+    const double free = static_cast<double>(gpu_.gpu->free_bytes()) / gpu_.sharers;
+    capacity_.device_bytes = -world.all_reduce(-free, Combine::max);
+  }
 
   const double memory = static_cast<double>(available_memory_bytes()) / node.size();
   capacity_.ranks = world.size();
@@ -92,6 +78,7 @@ bool Machine::is_oversubscribed(Communicator& world, int threads) const {
 
 std::vector<Attributes> Machine::describe_ranks(Communicator& world,
                                                 const std::string& simd) const {
+  const device::GpuFacts gpu = gpu_.gpu == nullptr ? device::GpuFacts{} : gpu_.gpu->facts();
   const Attributes own{{"host", host_name()},
                        {"kernel", kernel_release()},
                        {"cpu_model", cpu_model()},
@@ -100,8 +87,10 @@ std::vector<Attributes> Machine::describe_ranks(Communicator& world,
                        {"simd", simd},
                        {"highway_target", dispatched_simd_target()},
                        {"memory_bytes", total_memory_bytes()},
-                       {"device_name", ""},
-                       {"device_uuid", ""},
+                       {"device_name", gpu.name},
+                       {"device_uuid", gpu.uuid},
+                       {"device_pci_address", gpu.pci_address},
+                       {"device_memory_bytes", static_cast<std::int64_t>(gpu.memory_bytes)},
                        {"file_system", file_system_of(".")}};
   std::vector<Attributes> table(world.is_root() ? static_cast<std::size_t>(world.size()) : 0);
   for (const auto& [name, value] : own) {
@@ -113,33 +102,6 @@ std::vector<Attributes> Machine::describe_ranks(Communicator& world,
     }
   }
   return table;
-}
-
-std::string agree_on_simd(Communicator& world, const std::string& wanted) {
-  const std::vector<std::string> available = available_simd_targets();
-  std::string chosen = wanted == "auto" ? available.at(0) : wanted;
-  std::string first = chosen;
-  world.broadcast(first);
-  if (world.any(chosen != first)) {
-    const std::string hosts = hosts_by_answer(world, chosen);
-    world.on_root([&] {
-      throw input_error("the CPUs differ: {}. Choose a target that all have with --simd", hosts);
-    });
-  }
-  world.together([&] {
-    if (std::ranges::count(available, chosen) == 0) {
-      throw input_error("--simd {}: {} has only {}", chosen, host_name(), join(available, ", "));
-    }
-    select_simd_target(chosen);
-  });
-  return chosen;
-}
-
-void resolve_device(Settings& settings) {
-  if (settings.text("device") == "cuda") {
-    throw input_error("--device cuda: this program has no CUDA back end; use --device cpu");
-  }
-  settings.values["device"] = "cpu";
 }
 
 }  // namespace shakedown

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/gpu_choice.hpp"
 #include "harness/parameters.hpp"
 #include "mpi/communicator.hpp"
 #include "system/placement.hpp"
@@ -16,16 +17,20 @@ struct Capacity {
   int nodes = 1;
   int threads = 1;          // the most that any rank runs by default
   double memory_bytes = 0;  // for each rank of the tightest node
+  double device_bytes = 0;  // for each rank of the tightest GPU; 0 if there is none
   double idle_bytes = 0;    // that the program takes before any case
 };
 
 // Constructed by all ranks together. Methods that take a communicator are collective too.
 class Machine {
  public:
-  explicit Machine(Communicator& world);
+  Machine(Communicator& world, bool wants_gpu);
 
   [[nodiscard]] const Capacity& capacity() const { return capacity_; }
   [[nodiscard]] const std::vector<int>& cpus() const { return node_[node_rank_].cpus; }
+  [[nodiscard]] const GpuChoice& gpu() const { return gpu_; }
+  [[nodiscard]] int ranks_on_node() const { return node_ranks_.size(); }
+  [[nodiscard]] bool is_first_on_node() const { return node_ranks_.is_root(); }
   [[nodiscard]] int threads_for(const Settings& settings) const;
 
   // On any node, with this rank running `threads`.
@@ -41,14 +46,9 @@ class Machine {
   std::vector<RankPlacement> node_;
   std::size_t node_rank_ = 0;
   int own_threads_ = 1;
+  GpuChoice gpu_;
   Capacity capacity_;
   std::string idle_core_advice_;
 };
-
-// Selects the SIMD target on all ranks and returns its name. `wanted` may be "auto".
-std::string agree_on_simd(Communicator& world, const std::string& wanted);
-
-// Replaces a `device` of auto by the choice, and refuses one that is absent.
-void resolve_device(Settings& settings);
 
 }  // namespace shakedown

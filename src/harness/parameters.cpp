@@ -10,27 +10,38 @@ namespace shakedown {
 
 Parameter Parameter::count(std::string name, std::string fallback, double least, double most,
                            std::string help) {
-  return {std::move(name), Kind::count, std::move(fallback), std::move(help), least, most, {}};
+  return {std::move(name), Kind::count, std::move(fallback), std::move(help), least, most, {}, {}};
 }
 
 Parameter Parameter::bytes(std::string name, std::string fallback, double least, double most,
                            std::string help) {
-  return {std::move(name), Kind::bytes, std::move(fallback), std::move(help), least, most, {}};
+  return {std::move(name), Kind::bytes, std::move(fallback), std::move(help), least, most, {}, {}};
 }
 
 Parameter Parameter::real(std::string name, std::string fallback, double least, double most,
                           std::string help) {
-  return {std::move(name), Kind::real, std::move(fallback), std::move(help), least, most, {}};
+  return {std::move(name), Kind::real, std::move(fallback), std::move(help), least, most, {}, {}};
 }
 
 Parameter Parameter::choice(std::string name, std::vector<std::string> choices, std::string help) {
   std::string first = choices.at(0);
-  return {std::move(name),   Kind::choice, std::move(first), std::move(help), 0, 0,
-          std::move(choices)};
+  return {std::move(name),
+          Kind::choice,
+          std::move(first),
+          std::move(help),
+          0,
+          0,
+          std::move(choices),
+          {}};
 }
 
 Parameter Parameter::text(std::string name, Kind kind, std::string help) {
-  return {std::move(name), kind, "", std::move(help), 0, 0, {}};
+  return {std::move(name), kind, "", std::move(help), 0, 0, {}, {}};
+}
+
+Parameter Parameter::also(std::string flags) && {
+  aliases = std::move(flags);
+  return std::move(*this);
 }
 
 std::string Parameter::range() const {
@@ -46,6 +57,12 @@ std::string Parameter::range() const {
     default:
       return is_path() ? "FILE" : "TEXT";
   }
+}
+
+std::string Parameter::text_of(const Value& value) const {
+  if (kind == Kind::count) return format_count(std::get<std::int64_t>(value));
+  if (kind == Kind::bytes) return format_exact_bytes(std::get<std::int64_t>(value));
+  return printable(to_text(value));
 }
 
 Value Parameter::parse(const std::string& text, const std::string& place) const {

@@ -20,6 +20,7 @@ struct Parameter {
   double least = 0;
   double most = 0;
   std::vector<std::string> choices;
+  std::string aliases;  // other flags for it, with commas: "-b,--minbytes"
 
   static Parameter count(std::string name, std::string fallback, double least, double most,
                          std::string help);
@@ -31,6 +32,8 @@ struct Parameter {
   static Parameter choice(std::string name, std::vector<std::string> choices, std::string help);
   static Parameter text(std::string name, Kind kind, std::string help);
 
+  [[nodiscard]] Parameter also(std::string flags) &&;
+
   [[nodiscard]] bool is_path() const {
     return kind == Kind::input_path || kind == Kind::output_path;
   }
@@ -38,6 +41,8 @@ struct Parameter {
   [[nodiscard]] bool takes_lists() const { return kind != Kind::text && !is_path(); }
   // What it accepts: "1 to 16".
   [[nodiscard]] std::string range() const;
+  // A value as a user would type it: 10M.
+  [[nodiscard]] std::string text_of(const Value& value) const;
   // `place` names the flag or the line of a suite, for the error.
   [[nodiscard]] Value parse(const std::string& text, const std::string& place) const;
 };
@@ -54,6 +59,7 @@ struct Settings {
   [[nodiscard]] bool has(std::string_view name) const { return values.contains(name); }
   [[nodiscard]] std::int64_t count(const std::string& name) const;
   [[nodiscard]] double real(const std::string& name) const;
+  [[nodiscard]] bool on_gpu() const { return text("device") == "cuda"; }
   // Empty if it is absent.
   [[nodiscard]] std::string text(std::string_view name) const { return text_of(values, name); }
 };

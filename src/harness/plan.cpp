@@ -17,9 +17,18 @@ constexpr double working_bytes = 5 << 20;
 Footprint footprint_of(const Benchmark& benchmark, const Settings& settings,
                        const Capacity& capacity) {
   const auto threads = settings.has("threads") ? settings.count("threads") : capacity.threads;
-  Footprint footprint = benchmark.footprint(settings, {capacity.ranks, static_cast<int>(threads)});
+  Footprint footprint =
+      benchmark.footprint(settings, {capacity.ranks, static_cast<int>(threads), capacity.nodes});
   footprint.memory_bytes += capacity.idle_bytes + working_bytes;
   return footprint;
+}
+
+// The share that it takes of the memory in which it is tightest.
+double fullness(const Footprint& footprint, const Capacity& capacity) {
+  const double on_host = footprint.memory_bytes / capacity.memory_bytes;
+  return footprint.device_bytes > 0
+             ? std::max(on_host, footprint.device_bytes / capacity.device_bytes)
+             : on_host;
 }
 
 // The largest value of the size parameter that fits, cut to two digits; 0 if none does.
@@ -31,8 +40,8 @@ std::int64_t size_that_fits(const Case& one, const Capacity& capacity) {
     const std::int64_t middle = fits + (fails - fits) / 2;
     settings.values[name] = middle;
     // The room leaves a little for what the machine's other programs take in the meantime.
-    const double needed = footprint_of(*one.benchmark, settings, capacity).memory_bytes;
-    (needed <= 0.98 * capacity.memory_bytes ? fits : fails) = middle;
+    (fullness(footprint_of(*one.benchmark, settings, capacity), capacity) <= 0.98 ? fits : fails) =
+        middle;
   }
   std::int64_t step = 1;
   while (fits / step >= 100) step *= 10;
@@ -42,12 +51,15 @@ std::int64_t size_that_fits(const Case& one, const Capacity& capacity) {
 std::string remedy_for(const Case& one, const Capacity& capacity) {
   const std::string& name = one.benchmark->size_parameter;
   if (const std::int64_t size = one.settings.has(name) ? size_that_fits(one, capacity) : 0) {
-    return fmt::format("{} {} would fit", flag_of(name), format_count(size));
+    const Parameter* parameter = one.benchmark->find_parameter(name);
+    if (static_cast<double>(size) >= parameter->least)
+      return fmt::format("{} {} would fit", flag_of(name), parameter->text_of(size));
   }
   for (int times = 2; times <= 1024 && !one.settings.given.contains("instances"); times *= 2) {
     Capacity larger = capacity;
     larger.ranks *= times;
-    if (footprint_of(*one.benchmark, one.settings, larger).memory_bytes <= capacity.memory_bytes) {
+    larger.nodes *= times;
+    if (fullness(footprint_of(*one.benchmark, one.settings, larger), capacity) <= 1) {
       return fmt::format("it would fit on {} such nodes", capacity.nodes * times);
     }
   }
@@ -69,11 +81,14 @@ Plan make_plan(const std::vector<Case>& cases, const Capacity& capacity,
   std::map<fs::path, double> bytes_by_folder;
   for (const Case& one : cases) {
     CasePlan planned{footprint_of(*one.benchmark, one.settings, capacity), ""};
-    if (planned.footprint.memory_bytes > capacity.memory_bytes) {
-      planned.refusal =
-          fmt::format("case {} ({}) needs {} of memory for each rank, which has {}; {}", one.index,
-                      one.title(), format_bytes(planned.footprint.memory_bytes),
-                      format_bytes(capacity.memory_bytes), remedy_for(one, capacity));
+    if (const Footprint& needs = planned.footprint; fullness(needs, capacity) > 1) {
+      const bool on_gpu = needs.device_bytes > capacity.device_bytes;
+      planned.refusal = fmt::format(
+          "case {} ({}) needs {} of {}memory for each rank, which has {}; {}", one.index,
+          one.title(), format_bytes(on_gpu ? needs.device_bytes : needs.memory_bytes),
+          on_gpu ? "GPU " : "",
+          format_bytes(on_gpu ? capacity.device_bytes : capacity.memory_bytes),
+          remedy_for(one, capacity));
     }
     if (planned.refusal.empty() && !planned.footprint.limit.empty()) {
       planned.refusal =

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "harness/build_info.hpp"
 #include "harness/case_runner.hpp"
+#include "kernels/device/modules.hpp"
 #include "kernels/simd.hpp"
 #include "mpi/job.hpp"
 #include "results/hdf5.hpp"
@@ -41,35 +42,42 @@ Attributes describe_run(const RunDescription& description, std::int64_t cases) {
       {"zlib_version", zlibVersion()}};
 }
 
-const char* status_name(ExitStatus status) {
+}  // namespace
+
+const char* run_status_name(ExitStatus status) {
   if (status == ExitStatus::passed) return "complete";
   return status == ExitStatus::interrupted ? "interrupted" : "failed";
 }
-
-}  // namespace
 
 FinishedRun run_suite(Communicator& world, const Machine& machine, const std::vector<Case>& cases,
                       const RunDescription& description) {
   FinishedRun run;
   Results& results = run.results;
   results.run = describe_run(description, std::ssize(cases));
+  if (machine.gpu().gpu != nullptr) results.run["cuda_version"] = device::cuda_module().version();
   results.environment = stored_environment();
   results.ranks = machine.describe_ranks(world, description.simd);
 
   Progress progress(world.is_root());
+  Stopwatch since_saved;
   const auto publish = [&] {
     progress.set_subject("");
     progress.enter("writing " + description.results_file.string());
     world.on_root([&] { publish_results(description.results_file, results); });
+    since_saved = {};
   };
   std::set<std::string> said;
   for (const Case& one : cases) {
     results.run["running_case"] = one.index;
-    publish();
+    // Saving takes longer than the points of a sweep do.
+    const bool continues_sweep = one.benchmark->points && !results.cases.empty() &&
+                                 results.cases.back().benchmark == one.benchmark->name;
+    const bool is_due = !continues_sweep || world.any(since_saved.seconds() > 2);
+    if (is_due) publish();
     if (world.any(interruption_requested())) run.status = ExitStatus::interrupted;
     if (run.status == ExitStatus::interrupted) break;
 
-    progress.say(fmt::format("[{}/{}] {}", one.index + 1, cases.size(), one.title()));
+    if (is_due) progress.say(fmt::format("[{}/{}] {}", one.index + 1, cases.size(), one.title()));
     progress.set_subject(fmt::format("case {}, {}", one.index, one.benchmark->name));
     FinishedCase finished = run_case(world, machine, one, progress);
     const std::string& message = finished.result.message;
@@ -79,11 +87,12 @@ FinishedRun run_suite(Communicator& world, const Machine& machine, const std::ve
                         : message);
     }
     run.status = std::max(run.status, finished.status);
+    finished.result.parameters["simd"] = description.simd;
     results.cases.push_back(std::move(finished.result));
     if (run.status == ExitStatus::interrupted) break;
   }
   results.run.erase("running_case");
-  results.run["status"] = status_name(run.status);
+  results.run["status"] = run_status_name(run.status);
 
   // A file with nothing in it would only stand in the way of the corrected command.
   const bool measured = std::ranges::any_of(

@@ -23,6 +23,9 @@ struct FinishedRun {
   bool saved = true;  // false if the input was bad before anything was measured
 };
 
+// As the file's `status` has it.
+const char* run_status_name(ExitStatus status);
+
 FinishedRun run_suite(Communicator& world, const Machine& machine, const std::vector<Case>& cases,
                       const RunDescription& description);
 

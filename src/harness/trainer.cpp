@@ -1,10 +1,13 @@
 #include "harness/trainer.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "harness/instances.hpp"
+#include "harness/telemetry.hpp"
 #include "harness/training_loop.hpp"
+#include "kernels/device/modules.hpp"
+#include "mpi/gpu_exchange.hpp"
+#include "mpi/shared_all_reduce.hpp"
 #include "results/flags.hpp"
 #include "system/interruption.hpp"
 
@@ -28,10 +31,6 @@ std::vector<Parameter> training_parameters() {
   };
 }
 
-double total(const std::vector<double>& values) {
-  return std::accumulate(values.begin(), values.end(), 0.0);
-}
-
 struct Instance {
   std::unique_ptr<Trainer> trainer;
   double setup_seconds = 0;
@@ -50,7 +49,9 @@ class TrainingRun {
 
   Outcome run(const MakeTrainer& make) {
     set_up(make);
+    context_.telemetry.restart();
     train_all();
+    context_.telemetry.stop();
     context_.progress.enter("checking the model");
     layout_.run_each(
         [&](std::size_t i) { instances_[i].trainer->conclude(instances_[i].outcome); });
@@ -63,12 +64,24 @@ class TrainingRun {
   }
 
  private:
+  // Outside the set-up's time: a job pays for this once, not for each training.
+  void connect(Communicator& ranks, Outcome& outcome) const {
+    if (ranks.size() == 1) return;
+    if (context_.gpu != nullptr && ranks.connect(*context_.gpu).nccl() != nullptr) {
+      outcome.details["nccl_version"] = device::nccl_module().version();
+    } else if (!ranks.shared_all_reduce().has_window()) {
+      outcome.flags.emplace_back(flags::no_shared_memory.name);
+    }
+  }
+
   void set_up(const MakeTrainer& make) {
     context_.progress.enter("setting up");
     const double memory = context_.memory_bytes / static_cast<double>(instances_.size());
     layout_.run_each([&](std::size_t i) {
+      connect(layout_.ranks(i), instances_[i].outcome);
       const Stopwatch clock;
-      instances_[i].trainer = make({settings_, layout_.ranks(i), layout_.threads(), memory});
+      instances_[i].trainer =
+          make({settings_, layout_.ranks(i), layout_.threads(), memory, context_.gpu});
       instances_[i].setup_seconds = clock.seconds();
     });
     if (world_.any(interruption_requested())) {
@@ -115,6 +128,7 @@ class TrainingRun {
     if (settings_.text("inject") != "none") outcome.flags.emplace_back(flags::injected_fault.name);
     outcome.threads_run = layout_.threads() * static_cast<int>(instances_.size());
     const Trainer::Work work = instances_[0].trainer->work();
+    for (Figure& figure : outcome.figures) figure.is_headline |= figure.name == work.quality;
     outcome.curves.push_back({work.quality, "1", instances_[0].record.quality});
     if (settings_.count("instances") > 1) {
       outcome.work_key += fmt::format(" instances={}", settings_.count("instances"));
@@ -138,18 +152,25 @@ class TrainingRun {
     const double setup = most([](const Instance& one) { return one.setup_seconds; });
     const double steps = most([](const Instance& one) { return one.record.quality.size(); });
     double samples = 0;
+    Trainer::Effort effort;
     for (std::size_t i = 0; i < instances_.size(); ++i) {
       if (!layout_.ranks(i).is_root()) continue;
       samples += instances_[i].trainer->work().samples_per_step *
                  static_cast<double>(instances_[i].record.quality.size());
+      effort.operations += instances_[i].trainer->effort().operations;
+      effort.memory_bytes += instances_[i].trainer->effort().memory_bytes;
     }
     const double busiest_communication = of_busiest(communication);
     outcome.timed_seconds = seconds;
     outcome.figures = {
-        {"train_seconds", "s", seconds},
+        {"train_seconds", "s", seconds, true},
         {"steps", "1", steps},
-        {"seconds_per_step", "s", seconds / steps},
+        {"seconds_per_step", "s", seconds / steps, true},
         {"samples_per_second", "1/s", world_.all_reduce(samples, Combine::sum) / seconds},
+        {"operations_per_second", "1/s",
+         world_.all_reduce(effort.operations, Combine::sum) / seconds},
+        {"memory_bytes_per_second", "B/s",
+         world_.all_reduce(effort.memory_bytes, Combine::sum) / seconds},
         {"compute_seconds", "s", most_compute},
         {"communication_seconds", "s", busiest_communication},
         {"input_wait_seconds", "s", of_busiest(record.input_wait_seconds)},
@@ -180,9 +201,8 @@ class TrainingRun {
 
 Benchmark make_training_benchmark(TrainerDeclaration declaration) {
   Benchmark benchmark = std::move(declaration.benchmark);
-  for (const auto& shared : {training_parameters(), common_parameters()}) {
-    benchmark.parameters.insert(benchmark.parameters.end(), shared.begin(), shared.end());
-  }
+  std::ranges::copy(with_common_parameters(training_parameters()),
+                    std::back_inserter(benchmark.parameters));
   benchmark.resolve = [resolve = benchmark.resolve](Settings& settings) {
     if (settings.has("test") && !settings.has("train")) throw input_error("--test needs --train");
     if (settings.has("train") && settings.text("scaling") == "weak") {
@@ -194,6 +214,7 @@ Benchmark make_training_benchmark(TrainerDeclaration declaration) {
     const InstanceShape shape = shape_of_instances(settings.count("instances"), job);
     Footprint footprint = of_one(settings, shape.team);
     footprint.memory_bytes *= shape.per_rank;
+    footprint.device_bytes *= shape.per_rank;
     return footprint;
   };
   benchmark.run = [make = std::move(declaration.make)](Context& context) {

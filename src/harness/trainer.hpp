@@ -13,6 +13,7 @@ struct TrainerContext {
   Communicator& ranks;
   int threads;
   double memory_bytes;
+  device::Gpu* gpu;  // null unless it trains on one
 };
 
 // Constructing one is the set-up: reading or generating data, and preparing it.
@@ -37,6 +38,14 @@ class Trainer {
   virtual double step() = 0;
   // Time that steps have spent waiting for data, since the restart.
   [[nodiscard]] virtual double input_wait_seconds() const { return 0; }
+
+  // Of all steps since the restart, on all ranks together: the arithmetic that the algorithm asks
+  // for, and the bytes that it reads and writes outside the tables that stay in a cache.
+  struct Effort {
+    double operations = 0;
+    double memory_bytes = 0;
+  };
+  [[nodiscard]] virtual Effort effort() const = 0;
 
   // Untimed: checks the model, and adds its figures, work key and details.
   virtual void conclude(Outcome& outcome) = 0;

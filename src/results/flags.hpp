@@ -14,7 +14,15 @@ struct Flag {
 constexpr Flag oversubscribed{"oversubscribed",
                               "more threads than CPUs, so times include waiting for a CPU"};
 constexpr Flag idle_cores{"idle_cores", "the launcher's binding left cores of a node unused"};
-constexpr Flag throttled{"throttled", "a CPU quota, a hypervisor or heat held the CPUs back"};
+constexpr Flag throttled{"throttled",
+                         "a CPU quota, a hypervisor, heat or power held CPUs or GPUs back"};
+constexpr Flag shared_gpu{"shared_gpu",
+                          "ranks took turns on one GPU, and exchanged through host memory"};
+constexpr Flag no_shared_memory{"no_shared_memory",
+                                "/dev/shm had no room, so sums within a node went through MPI"};
+constexpr Flag sockets{"sockets", "traffic went through sockets on a node that has RDMA"};
+constexpr Flag fits_in_cache{
+    "fits_in_cache", "the arrays were under four times the caches, so this is not memory alone"};
 constexpr Flag page_cache{"page_cache",
                           "input came from the page cache, so reading it did not time the storage"};
 constexpr Flag high_spread{"high_spread", "the repeats differ by more than 10%"};
@@ -23,8 +31,9 @@ constexpr Flag debug_build{"debug_build", "the program was built without full op
 constexpr Flag injected_fault{"injected_fault", "--inject planted a fault"};
 constexpr Flag target_missed{"target_missed", "training ended before it reached --stop-at"};
 
-constexpr std::array all{oversubscribed, idle_cores,  throttled,      page_cache,   high_spread,
-                         too_short,      debug_build, injected_fault, target_missed};
+constexpr std::array all{oversubscribed,   idle_cores,  throttled,      page_cache,    high_spread,
+                         too_short,        debug_build, injected_fault, target_missed, shared_gpu,
+                         no_shared_memory, sockets,     fits_in_cache};
 
 constexpr std::string_view meaning_of(std::string_view name) {
   for (const Flag& flag : all) {

@@ -17,6 +17,7 @@ struct Metric {
   std::string name;
   std::string unit;
   std::vector<double> repeats;
+  bool is_headline = false;
 
   [[nodiscard]] double value() const { return median(repeats); }
 };
@@ -41,6 +42,12 @@ struct CaseResult {
   std::vector<Metric> metrics;
   std::map<std::string, std::vector<std::int64_t>> axes;
   std::vector<Samples> samples;
+
+  // Null if it is absent.
+  [[nodiscard]] const Metric* find_metric(std::string_view name) const {
+    const auto found = std::ranges::find(metrics, name, &Metric::name);
+    return found == metrics.end() ? nullptr : &*found;
+  }
 };
 
 struct Results {

@@ -74,7 +74,8 @@ void write_case(Object group, const CaseResult& result) {
   }
   Object metrics = group.add_group("metrics");
   for (const Metric& metric : result.metrics) {
-    metrics.add_dataset(metric.name, metric.repeats, {axes.at("repeat")}).set("units", metric.unit);
+    metrics.add_dataset(metric.name, metric.repeats, {axes.at("repeat")})
+        .set({{"units", metric.unit}, {"headline", std::int64_t{metric.is_headline ? 1 : 0}}});
   }
 }
 
@@ -108,8 +109,9 @@ CaseResult read_case(const Object& group, std::int64_t index) {
   const Object metrics = group.child("metrics");
   for (const std::string& name : metrics.children()) {
     const Object dataset = metrics.child(name);
+    const Attributes about = dataset.attributes();
     result.metrics.push_back(
-        {name, text_of(dataset.attributes(), "units"), dataset.read<double>()});
+        {name, text_of(about, "units"), dataset.read<double>(), text_of(about, "headline") == "1"});
   }
   return result;
 }

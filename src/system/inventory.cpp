@@ -57,6 +57,24 @@ bool is_stored(std::string_view name) {
   return std::ranges::any_of(prefixes, begins) && std::ranges::none_of(secret_words, holds);
 }
 
+// NCCL and Open MPI also take settings from files. The first value found is the one that holds.
+void add_settings_files(Attributes& stored) {
+  const std::string home = environment_variable("HOME").value_or("");
+  const std::array<std::pair<std::string, std::string>, 4> files{
+      {{environment_variable("NCCL_CONF_FILE").value_or(home + "/.nccl.conf"), ""},
+       {"/etc/nccl.conf", ""},
+       {home + "/.openmpi/mca-params.conf", "OMPI_MCA_"},
+       {"/etc/openmpi/openmpi-mca-params.conf", "OMPI_MCA_"}}};
+  for (const auto& [path, prefix] : files) {
+    for (const std::string& line : split(read_kernel_file(path), '\n')) {
+      const std::size_t equals = line.find('=');
+      const std::string name = prefix + std::string(trim(line.substr(0, equals)));
+      if (equals != std::string::npos && is_stored(name))
+        stored.emplace(name, std::string(trim(line.substr(equals + 1))));
+    }
+  }
+}
+
 }  // namespace
 
 std::string host_name() { return system_names().nodename; }
@@ -105,6 +123,7 @@ Attributes stored_environment() {
       stored.emplace(text.substr(0, equals), std::string(text.substr(equals + 1)));
     }
   }
+  add_settings_files(stored);
   return stored;
 }
 

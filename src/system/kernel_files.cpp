@@ -1,5 +1,6 @@
 #include "system/kernel_files.hpp"
 
+#include <algorithm>
 #include <fstream>
 #include <sstream>
 
@@ -12,6 +13,13 @@ std::string read_kernel_file(const std::filesystem::path& path) {
   std::ostringstream text;
   text << std::ifstream(path).rdbuf();
   return std::string(trim(text.str()));
+}
+
+std::vector<std::filesystem::path> kernel_folder(const std::filesystem::path& path) {
+  std::error_code absent;
+  std::vector<std::filesystem::path> entries(std::filesystem::directory_iterator(path, absent), {});
+  std::ranges::sort(entries);
+  return entries;
 }
 
 std::optional<std::string> kernel_field(const std::filesystem::path& path, std::string_view key) {

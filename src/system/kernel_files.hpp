@@ -6,10 +6,14 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace shakedown {
 
 std::string read_kernel_file(const std::filesystem::path& path);
+
+// Its entries, in the order of their names.
+std::vector<std::filesystem::path> kernel_folder(const std::filesystem::path& path);
 
 // The rest of the first line that starts with `key`, without the colon and blanks between them.
 std::optional<std::string> kernel_field(const std::filesystem::path& path, std::string_view key);

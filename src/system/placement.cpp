@@ -74,6 +74,17 @@ std::vector<std::vector<int>> allowed_cores() {
   return cores;
 }
 
+std::int64_t cache_bytes() {
+  std::uint64_t bytes = 0;
+  for (const hwloc_obj_type_t level : {HWLOC_OBJ_L2CACHE, HWLOC_OBJ_L3CACHE, HWLOC_OBJ_L4CACHE}) {
+    for (hwloc_obj_t cache = nullptr;
+         (cache = hwloc_get_next_obj_by_type(topology(), level, cache)) != nullptr;) {
+      bytes += cache->attr->cache.size;
+    }
+  }
+  return static_cast<std::int64_t>(bytes);
+}
+
 int default_threads(std::span<const RankPlacement> node, std::size_t rank) {
   const RankPlacement& own = node[rank];
   double share = 0;

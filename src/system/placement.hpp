@@ -1,6 +1,7 @@
 // How the ranks of one node sit on its CPUs, and how many threads each should run.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,6 +23,9 @@ RankPlacement placement_of_this_process();
 
 // The CPUs that the job may use on this node, as a list for each core.
 std::vector<std::vector<int>> allowed_cores();
+
+// Of the second and later caches of those CPUs, added up.
+std::int64_t cache_bytes();
 
 // Its share of its mask and of its quota, and at least 1.
 int default_threads(std::span<const RankPlacement> node, std::size_t rank);

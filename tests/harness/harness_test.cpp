@@ -90,13 +90,13 @@ FinishedCase run_scripted(std::vector<double> seconds) {
   benchmark.run = [&](Context&) {
     Outcome outcome;
     outcome.timed_seconds = seconds[next++];
-    outcome.figures = {{"seconds", "s", outcome.timed_seconds}};
+    outcome.figures = {{"seconds", "s", outcome.timed_seconds, true}};
     return outcome;
   };
   Communicator alone;
   Progress progress(false);
-  return run_case(alone, Machine(alone), {0, &benchmark, {{{"repeats", std::ssize(seconds)}}, {}}},
-                  progress);
+  return run_case(alone, Machine(alone, false),
+                  {0, &benchmark, {{{"repeats", std::ssize(seconds)}}, {}}}, progress);
 }
 
 TEST(CaseRunner, ReportsTheMedianAndHowFarToTrustIt) {

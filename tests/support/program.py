@@ -11,6 +11,11 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("SHAKEDOWN_PROGRAM", str(ROOT / "build" / "shakedown"))
+TEST_BUILD = Path(PROGRAM).parent / "tests"
+# scripts/gpu-check sets this, and the same tests then run on the real GPU.
+HAS_REAL_GPU = "SHAKEDOWN_REAL_GPU" in os.environ
+EMULATED = str(TEST_BUILD / "shakedown_emulated")
+GPU_PROGRAM = PROGRAM if HAS_REAL_GPU else EMULATED
 
 LAUNCHER_ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -24,18 +29,21 @@ LAUNCHER_ENVIRONMENT = {
 UNBOUND = ("--oversubscribe", "--bind-to", "none")
 
 
-def command_of(arguments, ranks=None, launcher_flags=UNBOUND, program=PROGRAM):
+def command_of(arguments, ranks=None, launcher_flags=UNBOUND, program=PROGRAM, outer=(), inner=()):
+    """`outer` is a command that wraps the launcher, and `inner` one that wraps each rank."""
     launcher = ["mpirun", *launcher_flags, "-n", str(ranks)] if ranks else []
-    return [*launcher, program, *map(str, arguments)]
+    return [*outer, *launcher, *inner, program, *map(str, arguments)]
 
 
 started = []
 
 
 def start(*arguments, environment=None, **launch):
+    # A GPU is used only by the tests that ask for it.
+    hidden = {} if "program" in launch else {"CUDA_VISIBLE_DEVICES": ""}
     process = subprocess.Popen(
         command_of(arguments, **launch),
-        env=os.environ | LAUNCHER_ENVIRONMENT | (environment or {}),
+        env=os.environ | LAUNCHER_ENVIRONMENT | hidden | (environment or {}),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -117,6 +125,21 @@ def run_cases(benchmark, status=0, ranks=None, launch=None, **parameters):
 def gbdt(**parameters):
     (case,) = run_cases("gbdt", **parameters)
     return case
+
+
+def on_device(device, **launch):
+    """The arguments of run_cases that put it on a CPU, or on the GPU that the tests have."""
+    return {
+        "device": device,
+        "launch": launch | ({"program": GPU_PROGRAM} if device == "cuda" else {}),
+    }
+
+
+def in_private_mounts(script):
+    """A wrapper that runs `script` first, in a mount namespace that nothing else sees."""
+    if subprocess.run(["unshare", "--mount", "true"], capture_output=True, check=False).returncode:
+        pytest.skip("mount namespaces cannot be made here")
+    return ("unshare", "--mount", "sh", "-ec", script + '; exec "$@"', "sh")
 
 
 def wait_until(condition):

@@ -51,7 +51,7 @@ class CpuOps final : public Ops {
   void start_tree(std::uint32_t round) override {
     const Scales scales = scales_of(gradient_bounds_.data());
     unit_ = unit_of(scales);
-    sums_agree_ = true;
+    grown_ = {tree_};
     for_rows(Part::train, [&](RowRange rows) {
       quantise_gradients(rows, scales, round, partition_.root_list());
     });
@@ -64,10 +64,12 @@ class CpuOps final : public Ops {
     for (std::size_t node = batch.first; node < batch.first + batch.count; ++node) {
       if (node > 0 && tree_[node].state == NodeState::absent) continue;
       const std::int64_t rows = partition_.all_rows_of(node);
+      if (node > 0) grown_.moved_rows += rows;
       if (batching_.subtracts(batch.level) &&
           !is_built(node, rows, partition_.all_rows_of(sibling_of(node)))) {
         continue;
       }
+      grown_.summed_rows += rows;
       const bool packed = std::cmp_less_equal(rows, most_packed_rows);
       jobs_.push_back(
           {partition_.rows_of(node), {next, packed ? nullptr : next + codes_}, node == 0});
@@ -99,7 +101,7 @@ class CpuOps final : public Ops {
       };
       offer(node, results_[task].best[0]);
       if (batching_.subtracts(batch.level)) offer(sibling_of(node), results_[task].best[1]);
-      sums_agree_ &= results_[task].sums_agree;
+      grown_.sums_agree &= results_[task].sums_agree;
     }
     for (std::size_t place = 0; place < batch.count; ++place) {
       settle_node(tree_.data(), batch.first + place, best_[place], rules_);
@@ -116,7 +118,7 @@ class CpuOps final : public Ops {
   GrownTree finish_tree() override {
     partition_.add_leaves(tree_, train_margins_.data());
     add_tree(tree_, data_.test, test_margins_.data(), threads_);
-    return {tree_, sums_agree_};
+    return grown_;
   }
 
   SharedValues bound_losses(Part part) override {
@@ -193,7 +195,7 @@ class CpuOps final : public Ops {
 
   std::array<std::int64_t, 2> gradient_bounds_{};
   Sums unit_{};
-  bool sums_agree_ = true;
+  GrownTree grown_;
   LossTotals losses_{};
   std::vector<BuildJob> jobs_;
   std::vector<std::size_t> built_nodes_;  // by job

@@ -57,12 +57,12 @@ Sources generate(const TrainerContext& context) {
 }
 
 // The plan saw only the start of each file.
-void require_memory(const TrainerContext& context, const Sources& sources, std::size_t codes) {
+void require_memory(const TrainerContext& context, const Sources& sources, DataShape shape) {
   const RowSource& train = *sources.train;
-  const RankLoad load{
-      {train.rows(), sources.test ? sources.test->rows() : 0, train.features(), codes},
-      train.all_rows(),
-      train.held_bytes() + (sources.test ? sources.test->held_bytes() : 0)};
+  shape.train_rows = train.rows();
+  shape.test_rows = sources.test ? sources.test->rows() : 0;
+  const RankLoad load{shape, train.all_rows(),
+                      train.held_bytes() + (sources.test ? sources.test->held_bytes() : 0)};
   const double needed = peak_bytes(context.settings, load, {context.ranks.size(), context.threads});
   context.ranks.together([&] {
     if (needed <= context.memory_bytes && train.rows() <= most_rows_of_a_rank) return;
@@ -130,10 +130,11 @@ Dataset prepare_dataset(const TrainerContext& context) {
   BinnedData& binned = dataset.binned;
   const bool from_files = context.settings.has("train");
   const Sources sources = from_files ? read_files(context, dataset) : generate(context);
-  if (from_files) require_memory(context, sources, sources.train->features());
+  const std::size_t features = sources.train->features();
+  if (from_files) require_memory(context, sources, {0, 0, features, features, 1});
   binned.features = find_bins(ranks, *sources.train,
                               static_cast<int>(context.settings.count("bins")), context.threads);
-  if (from_files) require_memory(context, sources, histogram_offsets(binned.features).back());
+  if (from_files) require_memory(context, sources, shape_of(binned.features));
 
   std::uint64_t own_rows = 0;
   ranks.together([&] {

@@ -10,6 +10,7 @@
 #include "benchmarks/gbdt/model.hpp"
 #include "benchmarks/gbdt/rules.hpp"
 #include "kernels/gbdt/cpu/cpu_ops.hpp"
+#include "kernels/gbdt/cuda/layout.hpp"
 
 namespace shakedown::gbdt {
 namespace {
@@ -32,11 +33,11 @@ double model_nodes(const Settings& settings, std::int64_t rows) {
 RankLoad generated_load(const Settings& settings, Team team) {
   const std::int64_t rows = generated_rows(settings, Part::train, team.ranks);
   const auto features = static_cast<std::size_t>(settings.count("features"));
-  const std::int64_t codes =
-      std::min(settings.count("bins"), rows) + (settings.real("missing") > 0 ? 1 : 0);
+  const auto codes = static_cast<std::size_t>(std::min<std::int64_t>(
+      std::min(settings.count("bins"), rows) + (settings.real("missing") > 0 ? 1 : 0), most_codes));
   return {{fullest_share(rows, team),
            fullest_share(generated_rows(settings, Part::test, team.ranks), team), features,
-           features * static_cast<std::size_t>(std::min<std::int64_t>(codes, most_codes))},
+           features * codes, codes},
           rows,
           0};
 }
@@ -47,8 +48,8 @@ std::int64_t estimated_rows(const LabelledTable& table) {
 }
 
 // A feature whose first values are mostly new ones will go on bringing new ones.
-std::size_t estimated_codes(const LabelledTable& table, const std::vector<std::size_t>& columns,
-                            int bins) {
+DataShape estimated_shape(const LabelledTable& table, const std::vector<std::size_t>& columns,
+                          int bins) {
   const TableChunk& chunk = table.glimpse().chunk;
   const std::size_t rows = std::min(chunk.rows(), 1 + (1 << 19) / chunk.columns);
   std::vector<std::vector<float>> values(columns.size());
@@ -61,14 +62,17 @@ std::size_t estimated_codes(const LabelledTable& table, const std::vector<std::s
   }
   const auto times =
       static_cast<std::size_t>(estimated_rows(table)) / std::max<std::size_t>(rows, 1);
-  std::size_t codes = 0;
+  DataShape shape{0, 0, std::max<std::size_t>(columns.size(), 1), 0, 1};
   for (std::vector<float>& present : values) {
     const std::size_t seen = choose_cuts(present, bins).size() + 1;
     const std::size_t expected = 2 * seen > present.size() ? seen * times : seen;
-    codes += std::clamp<std::size_t>(expected, 1, static_cast<std::size_t>(bins)) +
-             (present.size() < rows && bins < most_codes ? 1 : 0);
+    const std::size_t codes = std::clamp<std::size_t>(expected, 1, static_cast<std::size_t>(bins)) +
+                              (present.size() < rows && bins < most_codes ? 1 : 0);
+    shape.codes += codes;
+    shape.most_codes = std::max(shape.most_codes, codes);
   }
-  return codes;
+  shape.codes = std::max<std::size_t>(shape.codes, 1);
+  return shape;
 }
 
 RankLoad file_load(const Settings& settings, Team team) {
@@ -82,9 +86,8 @@ RankLoad file_load(const Settings& settings, Team team) {
   const LabelledTable train(settings, "train");
   const auto columns = train.feature_columns(train.glimpse().chunk.columns);
   load.all_rows = estimated_rows(train);
-  load.shape = {add_table(train), 0, std::max<std::size_t>(columns.size(), 1),
-                std::max<std::size_t>(
-                    1, estimated_codes(train, columns, static_cast<int>(settings.count("bins"))))};
+  load.shape = estimated_shape(train, columns, static_cast<int>(settings.count("bins")));
+  load.shape.train_rows = add_table(train);
   load.raw_bytes +=
       TableReader::buffer_bytes(team.threads, train.glimpse().text_bytes / team.ranks);
   if (settings.has("test")) {
@@ -97,9 +100,16 @@ RankLoad file_load(const Settings& settings, Team team) {
 
 }  // namespace
 
-Batching batching_of(const Settings& settings, std::size_t codes, int threads) {
-  return batching_within(static_cast<std::size_t>(settings.count("histogram_memory")),
-                         rules_of(settings).depth, codes, cpu_batch_nodes(threads));
+DataShape shape_of(const std::vector<FeatureBins>& features) {
+  return {0, 0, features.size(), histogram_offsets(features).back(), most_codes_of(features)};
+}
+
+Batching batching_of(const Settings& settings, const DataShape& shape, int threads) {
+  const auto budget = static_cast<std::size_t>(settings.count("histogram_memory"));
+  const int depth = rules_of(settings).depth;
+  return settings.on_gpu()
+             ? batching_within(budget, depth, shape.features * shape.most_codes, cuda::batch_nodes)
+             : batching_within(budget, depth, shape.codes, cpu_batch_nodes(threads));
 }
 
 double peak_bytes(const Settings& settings, const RankLoad& load, Team team) {
@@ -112,9 +122,11 @@ double peak_bytes(const Settings& settings, const RankLoad& load, Team team) {
       sampled * sizeof(float) *
       (static_cast<double>(shape.features) * (team.ranks > 1 ? 2.0 / team.ranks : 1) +
        2 * std::min<double>(team.threads, static_cast<double>(shape.features)));
-  const Batching batching = batching_of(settings, shape.codes, team.threads);
-  const auto working =
-      static_cast<double>(cpu_ops_bytes(shape, rules_of(settings).depth, batching, team.threads));
+  const int depth = rules_of(settings).depth;
+  const auto working = static_cast<double>(
+      settings.on_gpu()
+          ? (shape.train_rows + shape.test_rows) * sizeof(float) + tree_places(depth) * sizeof(Node)
+          : cpu_ops_bytes(shape, depth, batching_of(settings, shape, team.threads), team.threads));
   const double auc = static_cast<double>(shape.test_rows) * 8 * (team.ranks > 1 ? 2 : 1);
   const double model = model_nodes(settings, load.all_rows) * sizeof(TreeNode);
   return std::max({raw + sample, raw + binned, binned + working + auc + model});
@@ -126,6 +138,10 @@ Footprint footprint_of(const Settings& settings, Team team) {
   const DataShape& shape = load.shape;
   Footprint footprint;
   footprint.memory_bytes = peak_bytes(settings, load, team);
+  if (settings.on_gpu()) {
+    footprint.device_bytes = static_cast<double>(cuda::device_bytes(
+        shape, rules_of(settings).depth, batching_of(settings, shape, team.threads)));
+  }
   if (shape.train_rows > most_rows_of_a_rank)
     footprint.limit = "has over 2^32 rows on a rank; use more ranks";
   footprint.disk_bytes = model_nodes(settings, load.all_rows) * json_bytes_per_node;

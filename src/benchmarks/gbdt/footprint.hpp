@@ -15,8 +15,11 @@ struct RankLoad {
   std::size_t raw_bytes;  // of a file's rows, held until they are binned
 };
 
+// With no rows.
+DataShape shape_of(const std::vector<FeatureBins>& features);
+
 // `threads` is the most of any rank, since all must use the same batches.
-Batching batching_of(const Settings& settings, std::size_t codes, int threads);
+Batching batching_of(const Settings& settings, const DataShape& shape, int threads);
 
 double peak_bytes(const Settings& settings, const RankLoad& load, Team team);
 

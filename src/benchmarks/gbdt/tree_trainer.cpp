@@ -9,6 +9,7 @@
 #include "benchmarks/gbdt/model.hpp"
 #include "benchmarks/gbdt/rules.hpp"
 #include "harness/auc.hpp"
+#include "kernels/device/modules.hpp"
 #include "kernels/gbdt/cpu/cpu_ops.hpp"
 #include "results/flags.hpp"
 #include "system/usage.hpp"
@@ -20,16 +21,19 @@ constexpr std::array parts{Part::train, Part::test};
 
 Batching agree_on_batching(const TrainerContext& context, const BinnedData& data) {
   const auto threads = context.ranks.all_reduce(std::int64_t{context.threads}, Combine::max);
-  return batching_of(context.settings, histogram_offsets(data.features).back(),
-                     static_cast<int>(threads));
+  return batching_of(context.settings, shape_of(data.features), static_cast<int>(threads));
 }
 
 std::unique_ptr<Ops> make_ops(const TrainerContext& context, const BinnedData& data,
                               Batching batching) {
   release_freed_memory();  // that of a file's raw rows
   std::unique_ptr<Ops> ops;
-  context.ranks.together(
-      [&] { ops = make_cpu_ops(data, rules_of(context.settings), batching, context.threads); });
+  const Rules rules = rules_of(context.settings);
+  context.ranks.together([&] {
+    ops = context.gpu == nullptr
+              ? make_cpu_ops(data, rules, batching, context.threads)
+              : device::cuda_module().make_gbdt_ops(*context.gpu, data, rules, batching);
+  });
   return ops;
 }
 
@@ -75,6 +79,8 @@ class TreeTrainer final : public Trainer {
     const GrownTree grown = booster_.add_tree(tally_.rounds++);
     Tree tree = make_tree(grown.nodes, data_.features);
     tally_.sums_agree &= grown.sums_agree;
+    tally_.summed_rows += static_cast<double>(grown.summed_rows);
+    tally_.moved_rows += static_cast<double>(grown.moved_rows);
     tally_.leaves += (tree.size() + 1) / 2;
     tally_.hash = hash_of(tree, tally_.hash);
     for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -90,6 +96,16 @@ class TreeTrainer final : public Trainer {
     return loss(watched_);
   }
 
+  [[nodiscard]] Effort effort() const override {
+    const auto features = static_cast<double>(model_.features);
+    const double row_rounds = static_cast<double>(data_.train.all_rows) * tally_.rounds;
+    constexpr double entry = sizeof(RowGradient);
+    constexpr double of_each_row = 4 * sizeof(float) + entry;  // label, margin thrice, and gradient
+    return {2 * features * tally_.summed_rows, (features + entry) * tally_.summed_rows +
+                                                   (1 + 2 * entry) * tally_.moved_rows +
+                                                   of_each_row * row_rounds};
+  }
+
   void conclude(Outcome& outcome) override {
     const double train_loss = loss(Part::train);
     outcome.failed_check = check(train_loss);
@@ -97,7 +113,7 @@ class TreeTrainer final : public Trainer {
     outcome.parameters = {{"rows", data_.train.all_rows},
                           {"test_rows", data_.test.all_rows},
                           {"features", std::ssize(data_.features)}};
-    outcome.details = {{"model_hash", fmt::format("{:016x}", tally_.hash)}};
+    outcome.details["model_hash"] = fmt::format("{:016x}", tally_.hash);
     outcome.work_key =
         fmt::format("gbdt data={:016x} rows={} test_rows={} features={}", dataset_.fingerprint,
                     data_.train.all_rows, data_.test.all_rows, data_.features.size());
@@ -115,6 +131,8 @@ class TreeTrainer final : public Trainer {
   struct Tally {
     std::uint32_t rounds = 0;
     std::size_t leaves = 0;
+    double summed_rows = 0;
+    double moved_rows = 0;
     std::uint64_t hash = 0;
     bool sums_agree = true;
     std::array<std::vector<float>, 2> replayed;  // the witnesses' margins, from their raw values

@@ -10,6 +10,7 @@
 #include "kernels/gbdt/cpu/cpu_ops.hpp"
 #include "kernels/random.hpp"
 #include "kernels/simd.hpp"
+#include "tests/support/test_gpu.hpp"
 
 namespace shakedown::gbdt {
 namespace {
@@ -144,39 +145,53 @@ void expect_same_tree(std::span<const Node> got, std::span<const Node> expected,
 
 class Shapes : public testing::TestWithParam<Shape> {};
 
-TEST_P(Shapes, EveryTargetAndBatchingGrowsThePlainTrees) {
-  const Shape shape = GetParam();
+// `make` gives a back end's operations for the data, rules, batching and threads.
+template <class Make>
+void expect_plain_trees(Shape shape, const Make& make) {
   const BinnedData data = random_data(shape);
   const Rules rules{Objective::logistic, shape.depth, 0.5, 1, 0.01, 0, 0.3};
   PlainBooster plain(data, rules);
   plain.add_tree(0);
   plain.add_tree(1);
-  const std::vector<std::pair<Batching, int>> ways{{{32, shape.depth - 1}, 1},
+  const std::vector<std::pair<Batching, int>> ways{{{512, shape.depth - 1}, 1},
                                                    {{4, shape.depth - 1}, 3},
                                                    {{2, shape.depth / 2}, 2},
                                                    {{8, 0}, 2}};
-  for (const std::string& target : available_simd_targets()) {
-    select_simd_target(target);
-    for (const auto& [batching, threads] : ways) {
-      SCOPED_TRACE(target + " in batches of " + std::to_string(batching.nodes));
-      const auto ops = make_cpu_ops(data, rules, batching, threads);
-      Communicator alone;
-      Booster booster(*ops, alone, shape.depth, batching.nodes);
-      ops->reset(0);
-      booster.add_tree(0);
-      const GrownTree grown = booster.add_tree(1);
-      EXPECT_TRUE(grown.sums_agree);
-      expect_same_tree(grown.nodes, plain.tree);
-      EXPECT_TRUE(std::ranges::equal(ops->margins(Part::train), plain.margins));
-    }
+  for (const auto& [batching, threads] : ways) {
+    SCOPED_TRACE("in batches of " + std::to_string(batching.nodes));
+    const std::unique_ptr<Ops> ops = make(data, rules, batching, threads);
+    Communicator alone;
+    Booster booster(*ops, alone, shape.depth, batching.nodes);
+    ops->reset(0);
+    booster.add_tree(0);
+    const GrownTree grown = booster.add_tree(1);
+    EXPECT_TRUE(grown.sums_agree);
+    expect_same_tree(grown.nodes, plain.tree);
+    EXPECT_TRUE(std::ranges::equal(ops->margins(Part::train), plain.margins));
   }
+}
+
+TEST_P(Shapes, EveryTargetAndBatchingGrowsThePlainTrees) {
+  for (const std::string& target : available_simd_targets()) {
+    SCOPED_TRACE(target);
+    select_simd_target(target);
+    expect_plain_trees(GetParam(), make_cpu_ops);
+  }
+}
+
+TEST_P(Shapes, EveryBatchingGrowsThePlainTreesOnTheGpu) {
+  SHAKEDOWN_REQUIRE_GPU();
+  expect_plain_trees(
+      GetParam(), [](const BinnedData& data, const Rules& rules, Batching batching, int) {
+        return device::cuda_module().make_gbdt_ops(test_gpu(), data, rules, batching);
+      });
 }
 
 INSTANTIATE_TEST_SUITE_P(Booster, Shapes,
                          testing::Values(Shape{1, 1, 2, 3}, Shape{500, 3, 7, 1},
                                          Shape{3000, 13, 20, 16}, Shape{150'000, 9, 64, 7},
                                          Shape{9000, 301, 33, 5}, Shape{20'000, 70, 256, 6},
-                                         Shape{5000, 5, 128, 9}));
+                                         Shape{5000, 5, 128, 9}, Shape{700, 50, 100, 4}));
 
 std::vector<float> cuts_of(std::vector<float> values, int bins) {
   return choose_cuts(values, bins);

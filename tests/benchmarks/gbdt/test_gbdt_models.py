@@ -1,27 +1,15 @@
 """The models are XGBoost's, and the same however the work is divided."""
 
 import gzip
-import hashlib
 import json
 from pathlib import Path
 
 import numpy as np
 import pytest
 import xgboost
+from pinned import PINNED, PINNED_SHA256, model_bytes, model_hash
 from program import gbdt, public_data, shakedown, simd_targets
 from sklearn.metrics import log_loss, roc_auc_score
-
-PINNED = {"rows": "140k", "features": 21, "missing": 0.05, "depth": 9, "rounds": 6, "seed": 3}
-PINNED_SHA256 = "088a12657573cf4091f296c5112a1aa8cdef7e4c881c6d8f635128ff1a6e84bf"
-
-
-def model_bytes(**parameters):
-    gbdt(save_model="model.json", **parameters)
-    return Path("model.json").read_bytes()
-
-
-def model_hash(**parameters):
-    return hashlib.sha256(model_bytes(**parameters)).hexdigest()
 
 
 @pytest.mark.parametrize(("ranks", "threads"), [(None, 1), (None, 5), (2, 1), (3, 2), (7, 1)])

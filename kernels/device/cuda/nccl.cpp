@@ -1,0 +1,125 @@
+// Collectives on device buffers through NCCL.
+#include <fmt/format.h>
+#include <nccl.h>
+
+#include <array>
+#include <stdexcept>
+
+#include "kernels/device/modules.hpp"
+
+namespace shakedown::device {
+namespace {
+
+void check(ncclResult_t result, const char* doing) {
+  if (result == ncclSuccess) return;
+  throw std::runtime_error(fmt::format("NCCL failed {}: {}. {} Set NCCL_DEBUG=WARN for more", doing,
+                                       ncclGetErrorString(result), ncclGetLastError(nullptr)));
+}
+
+ncclDataType_t nccl_type(DataType type) {
+  constexpr std::array types{ncclInt8,    ncclInt32,   ncclInt64,  ncclBfloat16,
+                             ncclFloat16, ncclFloat32, ncclFloat64};
+  return types.at(static_cast<std::size_t>(type));
+}
+
+class NcclGroup final : public GpuGroup {
+ public:
+  NcclGroup(Gpu& gpu, const std::string& name, int rank, int ranks) : ranks_(ranks) {
+    ncclUniqueId id{};
+    name.copy(id.internal, sizeof id.internal);
+    gpu.select();
+    ncclComm_t made = nullptr;
+    check(ncclCommInitRank(&made, ranks, id, rank), "to connect the GPUs");
+    // Destroying waits for the peers, which after an error may never come.
+    group_.reset(made, [](ncclComm_t group) {
+      const ncclResult_t result =
+          std::uncaught_exceptions() > 0 ? ncclCommAbort(group) : ncclCommDestroy(group);
+      if (result != ncclSuccess)
+        fmt::print(stderr, "shakedown: NCCL: {}\n", ncclGetErrorString(result));
+    });
+  }
+
+  void queue(const Collective& call, Stream& stream) override {
+    watch(stream);
+    check(start(call, static_cast<cudaStream_t>(stream.native())), "to start a collective");
+  }
+
+ private:
+  void watch(Stream& stream) {
+    stream.watch([watched = std::weak_ptr(group_)] {
+      ncclResult_t state = ncclSuccess;
+      if (const auto group = watched.lock())
+        check(ncclCommGetAsyncError(group.get(), &state), "to answer");
+      if (state != ncclInProgress) check(state, "during a collective");
+    });
+  }
+
+  ncclResult_t start(const Collective& call, cudaStream_t stream) {
+    using Kind = Collective::Kind;
+    ncclComm_t group = group_.get();
+    const ncclDataType_t type = nccl_type(call.type);
+    const ncclRedOp_t how = call.how == Combine::sum ? ncclSum : ncclMax;
+    switch (call.kind) {
+      case Kind::all_reduce:
+        return ncclAllReduce(call.in, call.out, call.count, type, how, group, stream);
+      case Kind::all_gather:
+        return ncclAllGather(call.in, call.out, call.count, type, group, stream);
+      case Kind::reduce_scatter:
+        return ncclReduceScatter(call.in, call.out, call.count, type, how, group, stream);
+      case Kind::broadcast:
+        return ncclBroadcast(call.in, call.out, call.count, type, call.root, group, stream);
+      case Kind::reduce:
+        return ncclReduce(call.in, call.out, call.count, type, how, call.root, group, stream);
+      case Kind::barrier:
+        return ncclAllReduce(call.out, call.out, 1, type, how, group, stream);
+      default:
+        return start_messages(call, stream);
+    }
+  }
+
+  // Sends and receives block one another unless they are in one group.
+  ncclResult_t start_messages(const Collective& call, cudaStream_t stream) {
+    const bool to_all = call.kind == Collective::Kind::alltoall;
+    const ncclDataType_t type = nccl_type(call.type);
+    ncclResult_t result = ncclGroupStart();
+    if (result != ncclSuccess) return result;
+    for (int i = 0; i < (to_all ? ranks_ : call.messages) && result == ncclSuccess; ++i) {
+      const int to = to_all ? i : call.to;
+      const int from = to_all ? i : call.from;
+      if (to != Collective::nobody) {
+        result = ncclSend(call.in_share(i), call.count, type, to, group_.get(), stream);
+      }
+      if (from != Collective::nobody && result == ncclSuccess) {
+        result = ncclRecv(call.out_share(i), call.count, type, from, group_.get(), stream);
+      }
+    }
+    const ncclResult_t ended = ncclGroupEnd();
+    return result == ncclSuccess ? ended : result;
+  }
+
+  int ranks_;
+  std::shared_ptr<ncclComm> group_;
+};
+
+std::string version() {
+  int number = 0;
+  check(ncclGetVersion(&number), "to give its version");
+  return fmt::format("{}.{}.{}", number / 10000, number / 100 % 100, number % 100);
+}
+
+std::string make_group_name() {
+  ncclUniqueId id{};
+  check(ncclGetUniqueId(&id), "to start");
+  return {id.internal, sizeof id.internal};
+}
+
+std::unique_ptr<GpuGroup> join(Gpu& gpu, const std::string& name, int rank, int ranks) {
+  return std::make_unique<NcclGroup>(gpu, name, rank, ranks);
+}
+
+}  // namespace
+
+extern "C"
+    [[gnu::visibility("default")]] const NcclModule shakedown_nccl{version, make_group_name, join};
+
+}  // namespace shakedown::device

@@ -1,0 +1,77 @@
+"""Several nodes on this machine, from network namespaces joined by a bridge."""
+
+import os
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+NETWORK = "10.77.0"
+
+
+def ip(command):
+    subprocess.run(["ip", *command.split()], check=True, capture_output=True)
+
+
+class Cluster:
+    def __init__(self, name, agent):
+        self.name = name
+        self.agent = agent
+
+    def launch(self, ranks_by_node):
+        """The arguments that start the program with these numbers of ranks on the nodes."""
+        version = subprocess.run(
+            ["mpirun", "--version"], capture_output=True, text=True, check=True
+        )
+        if "Open MPI) 4" in version.stdout:
+            runtime = f"--mca plm_rsh_agent {self.agent} --mca plm_rsh_no_tree_spawn 1 --mca oob_tcp_if_include"
+        else:
+            runtime = f"--prtemca plm_ssh_agent {self.agent} --prtemca plm_ssh_no_tree_spawn 1 --prtemca prte_if_include"
+        hosts = ",".join(f"{NETWORK}.{node}:{ranks}" for node, ranks in enumerate(ranks_by_node, 1))
+        flags = f"{runtime} {NETWORK}.0/24 --mca btl_tcp_if_include {NETWORK}.0/24 --bind-to none --host {hosts}"
+        return {
+            "ranks": sum(ranks_by_node),
+            "outer": ("ip", "netns", "exec", f"{self.name}-hub"),
+            "launcher_flags": flags.split(),
+            "environment": {"OMPI_MCA_btl": "^openib,ofi,uct"},
+        }
+
+
+def add_node(name, node):
+    own, hub = f"{name}-{node}", f"{name}-hub"
+    ip(f"netns add {own}")
+    ip(f"-n {hub} link add v{node} type veth peer name eth0 netns {own}")
+    ip(f"-n {hub} link set v{node} master br0 up")
+    ip(f"-n {own} addr add {NETWORK}.{node}/24 dev eth0")
+    ip(f"-n {own} link set eth0 up")
+    ip(f"-n {own} link set lo up")
+
+
+@contextmanager
+def namespace_cluster(nodes):
+    name = f"shakedown-{os.getpid()}"
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            try:
+                ip(f"netns add {name}-hub")
+                ip(f"-n {name}-hub link set lo up")
+                ip(f"-n {name}-hub link add br0 type bridge")
+                ip(f"-n {name}-hub addr add {NETWORK}.254/24 dev br0")
+                ip(f"-n {name}-hub link set br0 up")
+                for node in range(1, nodes + 1):
+                    add_node(name, node)
+            except (OSError, subprocess.CalledProcessError):
+                pytest.skip("network namespaces cannot be made here")
+            # mpirun calls this in place of ssh.
+            agent = Path(folder) / "agent"
+            agent.write_text(
+                "#!/bin/sh\nnode=${1##*.}; shift\n"
+                f'exec ip netns exec "{name}-$node" unshare --uts sh -c "hostname node$node; $*"\n'
+            )
+            agent.chmod(0o755)
+            yield Cluster(name, agent)
+    finally:
+        for made in Path("/run/netns").glob(f"{name}-*"):
+            ip(f"netns del {made.name}")
