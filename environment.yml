@@ -20,6 +20,8 @@ dependencies:
   - fast_float
   - nlohmann_json
   - zlib
+  - liburing
+  - isa-l
   - onednn=*=omp*
   - openblas=*=openmp*
   - gtest

@@ -42,8 +42,10 @@ def run_cases(
     ranks: int = 1,
     environment: Mapping[str, str] | None = None,
 ) -> list[Figures]:
-    """The metrics of each case. It runs on the CPU unless the parameters name a device."""
-    flags = flags_of({"device": "cpu", **parameters, "format": "json"})
+    """The metrics of each case. It sees no GPU unless the parameters name a device."""
+    flags = flags_of({**parameters, "format": "json"})
+    if "device" not in parameters:
+        environment = {"CUDA_VISIBLE_DEVICES": "", **(environment or {})}
     with tempfile.TemporaryDirectory() as folder:
         rows = output_of(
             [PROGRAM, "run", benchmark, *flags, "-o", f"{folder}/results.h5"], ranks, environment

@@ -1,5 +1,7 @@
 #include "kernels/combine.hpp"
 
+#include <hwy/cache_control.h>
+
 #include "kernels/simd_loop.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -9,6 +11,36 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace shakedown::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr std::size_t line = 64;
+constexpr hn::CappedTag<std::uint32_t, line / 4> words;
+
+bool starts_line(const void* address) {
+  return reinterpret_cast<std::uintptr_t>(address) % line == 0;
+}
+
+HWY_INLINE void copy_line(const void* from, void* to, bool bypass_cache) {
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < line / 4; i += hn::Lanes(words)) {
+    const auto value = hn::LoadU(words, static_cast<const std::uint32_t*>(from) + i);
+    auto* place = static_cast<std::uint32_t*>(to) + i;
+    bypass_cache ? hn::Stream(value, words, place) : hn::StoreU(value, words, place);
+  }
+}
+
+void hand_over(const char* in, char* box, std::size_t bytes, char* out, bool bypass_cache) {
+  bypass_cache &= starts_line(out);
+  std::size_t at = 0;
+  for (; at + line <= bytes; at += line) {
+    copy_line(box + at, out + at, bypass_cache);
+    copy_line(in + at, box + at, false);
+  }
+  std::memcpy(out + at, box + at, bytes - at);
+  std::memcpy(box + at, in + at, bytes - at);
+  hwy::FlushStream();
+}
 
 template <class Element, Combine How>
 struct Combiner {
@@ -31,6 +63,20 @@ struct Combiner {
     for (std::size_t i = 0; i < count; ++i) {
       out[i] = static_cast<Out>(of(static_cast<Wide>(a[i]), static_cast<Wide>(b[i])));
     }
+  }
+
+  static void both_ways(const Element* own, Element* theirs, std::size_t count, Element* out,
+                        bool bypass_cache) {
+    bypass_cache &= starts_line(out);
+    constexpr std::size_t step = line / sizeof(Element);
+    std::size_t at = 0;
+    for (; at + step <= count; at += step) {
+      pair(own + at, theirs + at, step, theirs + at);
+      copy_line(theirs + at, out + at, bypass_cache);
+    }
+    pair(own + at, theirs + at, count - at, theirs + at);
+    std::memcpy(out + at, theirs + at, (count - at) * sizeof(Element));
+    hwy::FlushStream();
   }
 
   static void all(std::span<const void* const> inputs, std::size_t count, void* out) {
@@ -60,6 +106,16 @@ void combine(DataType type, Combine how, std::span<const void* const> inputs, st
   });
 }
 
+void combine_both_ways(DataType type, Combine how, const void* own, void* theirs, std::size_t bytes,
+                       void* out, bool bypass_cache) {
+  with_type(type, [&]<class Element>(Element) {
+    (how == Combine::sum ? Combiner<Element, Combine::sum>::both_ways
+                         : Combiner<Element, Combine::max>::both_ways)(
+        static_cast<const Element*>(own), static_cast<Element*>(theirs), bytes / sizeof(Element),
+        static_cast<Element*>(out), bypass_cache);
+  });
+}
+
 }  // namespace shakedown::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -67,6 +123,18 @@ HWY_AFTER_NAMESPACE();
 namespace shakedown {
 
 HWY_EXPORT(combine);
+HWY_EXPORT(combine_both_ways);
+HWY_EXPORT(hand_over);
+
+void combine_both_ways(DataType type, Combine how, const void* own, void* theirs, std::size_t bytes,
+                       void* out, bool bypass_cache) {
+  HWY_DYNAMIC_DISPATCH(combine_both_ways)(type, how, own, theirs, bytes, out, bypass_cache);
+}
+
+void hand_over(const void* in, void* box, std::size_t bytes, void* out, bool bypass_cache) {
+  HWY_DYNAMIC_DISPATCH(hand_over)(static_cast<const char*>(in), static_cast<char*>(box), bytes,
+                                  static_cast<char*>(out), bypass_cache);
+}
 
 void combine(DataType type, Combine how, std::span<const void* const> inputs, std::size_t count,
              void* out) {

@@ -12,4 +12,15 @@ namespace shakedown {
 void combine(DataType type, Combine how, std::span<const void* const> inputs, std::size_t count,
              void* out);
 
+// These two work on memory that another core used last. They read each of its cache lines and
+// overwrite it at once, so that it changes hands only once. `bypass_cache` writes `out` straight to
+// memory, if it starts on a cache line.
+
+// Combines `own` into `theirs`, and gives `out` the result too.
+void combine_both_ways(DataType type, Combine how, const void* own, void* theirs, std::size_t bytes,
+                       void* out, bool bypass_cache);
+
+// Moves `bytes` of `box` to `out`, and puts those of `in` in their place.
+void hand_over(const void* in, void* box, std::size_t bytes, void* out, bool bypass_cache);
+
 }  // namespace shakedown

@@ -248,6 +248,14 @@ void Communicator::on_root(const std::function<void()>& work) {
   });
 }
 
+void Communicator::agree_patiently(const std::optional<Error>& error, double own_seconds) {
+  // A rank that had nothing to do cannot tell how long the others need.
+  activity().set_patience(own_seconds < 1 ? 3600 : 10 * own_seconds);
+  barrier();
+  activity().set_patience(0);
+  agree(error);
+}
+
 void Communicator::agree(const std::optional<Error>& error) {
   const std::string coded =
       first_text(error ? static_cast<char>(error->status()) + std::string(error->what()) : "");

@@ -122,6 +122,9 @@ class Communicator {
   [[nodiscard]] std::optional<Error> attempt(const std::function<void()>& work) const;
   // Throws the lowest rank's error on all ranks, if any has one.
   void agree(const std::optional<Error>& error);
+  // The same, after work of uneven length that took this rank `own_seconds`. The watchdog leaves
+  // a rank alone for ten times that while it waits for slower ones, which have their own.
+  void agree_patiently(const std::optional<Error>& error, double own_seconds);
 
   // For --inject: this rank adds a wrong value to its next sum of more than a few values.
   void corrupt_next_large_sum() { corrupt_ = true; }

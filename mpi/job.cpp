@@ -46,10 +46,12 @@ void check_ranks_are_one_job(const Communicator& world) {
 
 }  // namespace
 
-ExitStatus run_as_job(const std::function<ExitStatus(Communicator&)>& body) {
+ExitStatus run_as_job(const std::function<ExitStatus(Communicator&)>& body, bool has_threads) {
   spare_a_lone_process_the_network();
-  const boost::mpi::environment environment(boost::mpi::threading::serialized, false);
-  if (boost::mpi::environment::thread_level() < boost::mpi::threading::serialized) {
+  const auto level =
+      has_threads ? boost::mpi::threading::serialized : boost::mpi::threading::single;
+  const boost::mpi::environment environment(level, false);
+  if (boost::mpi::environment::thread_level() < level) {
     throw run_error("this MPI lacks MPI_THREAD_SERIALIZED, which overlapping needs");
   }
   Communicator world = Communicator::world();
@@ -92,6 +94,11 @@ bool has_launcher() {
 }
 
 bool is_first_process() { return launcher_rank().value_or(0) == 0; }
+
+std::string mpi_thread_level() {
+  return boost::mpi::environment::thread_level() == boost::mpi::threading::single ? "single"
+                                                                                  : "serialized";
+}
 
 std::string mpi_library_version() {
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};

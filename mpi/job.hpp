@@ -10,7 +10,9 @@ namespace shakedown {
 
 // Runs `body` on every rank, between MPI's start and end. An AgreedError is printed once; any
 // other exception is printed by its rank, which then aborts the job.
-ExitStatus run_as_job(const std::function<ExitStatus(Communicator&)>& body);
+// A job that is told it has no threads spares every MPI call its locks.
+ExitStatus run_as_job(const std::function<ExitStatus(Communicator&)>& body,
+                      bool has_threads = true);
 
 // Ends all ranks, for an error that they could not agree on.
 [[noreturn]] void abort_job(const Error& error);
@@ -25,5 +27,7 @@ bool has_launcher();
 bool is_first_process();
 
 std::string mpi_library_version();
+// Within a job.
+std::string mpi_thread_level();
 
 }  // namespace shakedown

@@ -6,9 +6,8 @@
 #include <boost/mpi/communicator.hpp>
 #include <cstring>
 #include <filesystem>
-#include <thread>
 
-#include "base/stopwatch.hpp"
+#include "base/backoff.hpp"
 #include "kernels/portable.hpp"
 
 namespace shakedown {
@@ -65,25 +64,18 @@ Mailboxes::~Mailboxes() {
   MPI_Win_free(&window_);
 }
 
-// Spins for about as long as a system call takes, then gives way to anything else that can run, and
-// in a long wait sleeps for a small part of the time that it has waited.
+// It first spins for about as long as a system call takes.
 void Mailboxes::wait_for(std::size_t rank) const {
   for (int spins = 0; spins < 100; ++spins) {
     hwy::Pause();
     if (has_posted(rank)) return;
   }
-  const Stopwatch waited;
-  while (!has_posted(rank)) {
-    const double seconds = waited.seconds();
-    if (seconds < 2e-3) {
-      std::this_thread::yield();
-      continue;
-    }
+  for (const Backoff backoff; !has_posted(rank); backoff.pause()) {
+    if (!backoff.is_long()) continue;
     // The other rank may be held up by a message of ours that MPI has yet to finish sending.
     int ignored = 0;
     BOOST_MPI_CHECK_RESULT(MPI_Iprobe,
                            (MPI_ANY_SOURCE, MPI_ANY_TAG, node_, &ignored, MPI_STATUS_IGNORE));
-    std::this_thread::sleep_for(std::chrono::duration<double>(smaller(seconds / 100, 1e-3)));
   }
 }
 

@@ -1,5 +1,6 @@
 // Memory that the ranks of one node share, and the lockstep in which they use it. In each step a
-// rank fills its own mailbox and posts it; until its next post it may then read everyone's.
+// rank fills its own mailbox and posts it; until its next post it may then read everyone's, and
+// write an answer there, which the owner finds when it next fills that mailbox.
 #pragma once
 
 #include <mpi.h>

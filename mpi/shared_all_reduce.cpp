@@ -13,10 +13,12 @@ namespace {
 namespace mpi = boost::mpi;
 
 // What a rank hands to one other in a step. It and its copies stay in the second cache.
-constexpr std::size_t chunk_bytes = 64 << 10;
+constexpr std::size_t chunk_bytes = 256 << 10;
 constexpr std::size_t most_mailbox_bytes = 1 << 20;
 // Up to this much read from other ranks, one step in which all do all the sums is quicker than two.
 constexpr std::size_t most_direct_bytes = 16 << 10;
+// A result this large will not be in a cache when it is next read.
+constexpr std::size_t least_uncached_bytes = 4 << 20;
 // Between nodes: the least slice that is worth a message, and the most that MPI is given at once,
 // since it allocates and faults in temporary buffers of that size.
 constexpr std::size_t least_slice_bytes = 16 << 10;
@@ -78,7 +80,7 @@ void SharedAllReduce::run(const Collective& call) {
   } else if (bytes * (local_ranks_ - 1) <= most_direct_bytes && bytes <= mailboxes_->bytes()) {
     reduce_everywhere(call);
   } else {
-    pass_chunks(call, true, true);
+    reduce_in_chunks(call);
   }
 }
 
@@ -99,56 +101,86 @@ void SharedAllReduce::reduce_everywhere(const Collective& call) {
   combine(call.type, call.how, inputs_, call.count, call.out);
 }
 
-// A mailbox has a compartment for each rank. Scattering puts there the next chunk of that rank's
-// range, which it sums one step later. Gathering passes its sums round in its own compartment.
-void SharedAllReduce::pass_chunks(const Collective& call, bool scatter, bool gather) {
-  const std::size_t compartment = mailboxes_->bytes() / local_ranks_ / 64 * 64;
-  const std::size_t longest =
-      range_of_slices(0, divide_up(slices_, local_ranks_), call.bytes()).size();
-  const std::size_t chunks = divide_up(longest, compartment);
-  const auto chunk_of = [&](std::size_t rank, std::size_t chunk) -> Range {
-    if (chunk >= chunks) return {};  // which takes in those before the first, by wrapping round
-    const Range range =
-        range_of_slices(first_slice_of(rank), first_slice_of(rank + 1), call.bytes());
-    return {smaller(range.begin + chunk * compartment, range.end),
-            smaller(range.begin + (chunk + 1) * compartment, range.end)};
-  };
+std::size_t SharedAllReduce::chunk_count(std::size_t bytes) const {
+  return divide_up(range_of_slices(0, divide_up(slices_, local_ranks_), bytes).size(),
+                   compartment_bytes());
+}
+
+SharedAllReduce::Range SharedAllReduce::chunk_of(std::size_t rank, std::size_t chunk,
+                                                 std::size_t bytes) const {
+  if (chunk >= bytes) return {};  // one before the first has wrapped round
+  const Range all = range_of_slices(first_slice_of(rank), first_slice_of(rank + 1), bytes);
+  const std::size_t begin = smaller(all.begin + chunk * compartment_bytes(), all.end);
+  return {begin, smaller(begin + compartment_bytes(), all.end)};
+}
+
+// A mailbox has a compartment for each other rank, which gets there a chunk of the slices that it
+// carries, and reduces it a step later. On one node it answers with the result in the same place.
+void SharedAllReduce::reduce_in_chunks(const Collective& call) {
+  const std::size_t bytes = call.bytes();
   const auto* in = static_cast<const char*>(call.in);
   auto* out = static_cast<char*>(call.out);
-  const std::size_t own_lag = scatter ? 1 : 0;
-  const std::size_t posts = chunks + (scatter && gather ? 1 : 0);
+  const bool bypass_cache = in != out && bytes >= least_uncached_bytes;
+  const std::size_t posts = chunk_count(bytes) + (is_one_node_ ? 1 : 0);
   for (std::size_t step = 0; step <= posts; ++step) {
-    const Range own = chunk_of(local_rank_, step - own_lag);
-    if (scatter && own.size() > 0) {
-      for (std::size_t rank = 0; rank < local_ranks_; ++rank)
-        inputs_[rank] = mailboxes_->posted_by(rank) + local_rank_ * compartment;
-      inputs_[local_rank_] = in + own.begin;
-      combine(call.type, call.how, inputs_, own.size() / size_of(call.type), out + own.begin);
-    }
-    if (gather)
-      std::memcpy(mailboxes_->outgoing() + local_rank_ * compartment, out + own.begin, own.size());
-    // Each rank starts with its neighbour, so that they do not all read from the same one at once.
-    for (std::size_t apart = 1; apart < local_ranks_; ++apart) {
-      const std::size_t rank = (local_rank_ + apart) % local_ranks_;
-      const Range sent = scatter ? chunk_of(rank, step) : Range{};
-      const Range received = gather ? chunk_of(rank, step - own_lag - 1) : Range{};
-      std::memcpy(mailboxes_->outgoing() + rank * compartment, in + sent.begin, sent.size());
-      std::memcpy(out + received.begin, mailboxes_->posted_by(rank) + rank * compartment,
-                  received.size());
+    reduce_own_chunk(call, chunk_of(local_rank_, step - 1, bytes), bypass_cache);
+    for (std::size_t rank = 0; rank < local_ranks_; ++rank) {
+      if (rank == local_rank_) continue;
+      char* box = mailboxes_->outgoing() + rank * compartment_bytes();
+      const Range sent = chunk_of(rank, step, bytes);
+      const Range answered = is_one_node_ ? chunk_of(rank, step - 2, bytes) : Range{};
+      const std::size_t both = smaller(sent.size(), answered.size());
+      if (both > 0) hand_over(in + sent.begin, box, both, out + answered.begin, bypass_cache);
+      std::memcpy(out + answered.begin + both, box + both, answered.size() - both);
+      std::memcpy(box + both, in + sent.begin + both, sent.size() - both);
     }
     if (step < posts) mailboxes_->post();
   }
 }
 
+void SharedAllReduce::reduce_own_chunk(const Collective& call, Range own, bool bypass_cache) {
+  if (own.size() == 0) return;
+  const Collective part = part_of(call, own.begin, own.size());
+  const auto from = [&](std::size_t rank) {
+    return mailboxes_->posted_by(rank) + local_rank_ * compartment_bytes();
+  };
+  if (is_one_node_ && local_ranks_ == 2) {
+    combine_both_ways(call.type, call.how, part.in, from(1 - local_rank_), own.size(), part.out,
+                      bypass_cache);
+    return;
+  }
+  for (std::size_t rank = 0; rank < local_ranks_; ++rank)
+    inputs_[rank] = rank == local_rank_ ? part.in : from(rank);
+  combine(call.type, call.how, inputs_, part.count, part.out);
+  for (std::size_t rank = 0; rank < local_ranks_ && is_one_node_; ++rank) {
+    if (rank != local_rank_) std::memcpy(from(rank), part.out, own.size());
+  }
+}
+
+void SharedAllReduce::gather_in_chunks(const Collective& call) {
+  auto* out = static_cast<char*>(call.out);
+  for (std::size_t chunk = 0; chunk < chunk_count(call.bytes()); ++chunk) {
+    const Range own = chunk_of(local_rank_, chunk, call.bytes());
+    std::memcpy(mailboxes_->outgoing(), out + own.begin, own.size());
+    mailboxes_->post();
+    // Each rank starts with its neighbour, so that they do not all read from the same one at once.
+    for (std::size_t apart = 1; apart < local_ranks_; ++apart) {
+      const std::size_t rank = (local_rank_ + apart) % local_ranks_;
+      const Range theirs = chunk_of(rank, chunk, call.bytes());
+      std::memcpy(out + theirs.begin, mailboxes_->posted_by(rank), theirs.size());
+    }
+  }
+}
+
 void SharedAllReduce::reduce_between_nodes(const Collective& piece) {
-  if (mailboxes_) pass_chunks(piece, true, false);
+  if (mailboxes_) reduce_in_chunks(piece);
   for (const Slice& slice : carried_) {
     const Range range = range_of_slices(slice.index, slice.index + 1, piece.bytes());
     Collective part = part_of(piece, range.begin, range.size());
     if (mailboxes_) part.in = part.out;
     if (part.count > 0) run_with_mpi(part, slice.carriers, 0);
   }
-  if (mailboxes_) pass_chunks(piece, false, true);
+  if (mailboxes_) gather_in_chunks(piece);
 }
 
 }  // namespace shakedown

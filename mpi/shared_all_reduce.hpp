@@ -41,7 +41,15 @@ class SharedAllReduce {
   [[nodiscard]] Range range_of_slices(std::size_t first, std::size_t last, std::size_t bytes) const;
 
   void reduce_everywhere(const Collective& call);
-  void pass_chunks(const Collective& call, bool scatter, bool gather);
+  [[nodiscard]] std::size_t compartment_bytes() const {
+    return mailboxes_->bytes() / local_ranks_ / 64 * 64;
+  }
+  [[nodiscard]] std::size_t chunk_count(std::size_t bytes) const;
+  // Of the slices that `rank` carries. Empty past the last chunk, and before the first.
+  [[nodiscard]] Range chunk_of(std::size_t rank, std::size_t chunk, std::size_t bytes) const;
+  void reduce_in_chunks(const Collective& call);
+  void reduce_own_chunk(const Collective& call, Range own, bool bypass_cache);
+  void gather_in_chunks(const Collective& call);
   void reduce_between_nodes(const Collective& piece);
 
   boost::mpi::communicator ranks_;

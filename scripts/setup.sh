@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(
   g++ cmake ninja-build libopenmpi-dev openmpi-bin libboost-mpi-dev libboost-serialization-dev
   libhdf5-dev libhwy-dev libhwloc-dev libcli11-dev libtomlplusplus-dev libfmt-dev libfast-float-dev
-  nlohmann-json3-dev zlib1g-dev libdnnl-dev libopenblas-openmp-dev
+  nlohmann-json3-dev zlib1g-dev libdnnl-dev libopenblas-openmp-dev liburing-dev libisal-dev
 )
 # shellcheck disable=SC2034 # for the scripts that source this
 test_packages=(libgtest-dev libgmock-dev libboost-context-dev iproute2 python3-venv)

@@ -71,6 +71,16 @@ class OneDnnMultiplier final : public Multiplier {
 
   void multiply(const MatrixProduct& product) override {
     omp_set_num_threads(threads_);
+    if (product.arithmetic == Arithmetic::fp32) {  // its older interface is the faster
+      const auto size = [](std::size_t count) { return static_cast<dnnl_dim_t>(count); };
+      const dnnl::status status = dnnl::sgemm(
+          product.a.transposed ? 'T' : 'N', product.b.transposed ? 'T' : 'N', size(product.rows),
+          size(product.columns), size(product.inner), 1, static_cast<const float*>(product.a.data),
+          size(product.a.stride), static_cast<const float*>(product.b.data), size(product.b.stride),
+          product.accumulate ? 1 : 0, static_cast<float*>(product.c), size(product.c_stride));
+      dnnl::error::wrap_c_api(static_cast<dnnl_status_t>(status), "oneDNN failed to multiply");
+      return;
+    }
     auto known = plans_.find(product.shape());
     if (known == plans_.end()) known = plans_.emplace(product.shape(), make_plan(product)).first;
     Plan& plan = known->second;

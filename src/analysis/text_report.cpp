@@ -16,6 +16,7 @@ using Table = std::vector<std::vector<std::string>>;
 
 constexpr std::size_t line_width = 100;
 constexpr std::size_t cases_side_by_side = 4;
+constexpr std::size_t widest_cell = 24;
 
 std::string wrapped(const std::string& lead, const std::vector<std::string>& words) {
   std::string text = lead;
@@ -115,14 +116,25 @@ std::string case_table(Cases cases, const std::vector<std::string>& differing) {
   for (const std::string& name : names_in(cases, in_full ? metric_names : headline_names)) {
     add_row(name, [&](const CaseResult& one) { return metric_text(one, name); });
   }
-  if (!in_full)
-    return format_table(transposed(table), 0) +
-           "  (`shakedown report --format csv` has every metric)\n";
+  std::string below;
   for (const auto& name :
        names_in(cases, [](const CaseResult& one) { return keys_of(one.details); })) {
-    add_row(name, [&](const CaseResult& one) { return text_of(one.details, name); });
+    const auto cell_of = [&](const CaseResult& one) { return text_of(one.details, name); };
+    if (in_full && std::ranges::all_of(cases, [&](const CaseResult& one) {
+          return cell_of(one).size() <= widest_cell;
+        })) {
+      add_row(name, cell_of);
+      continue;
+    }
+    for (const CaseResult& one : cases) {
+      if (cell_of(one).empty() || (!in_full && name != "verdict")) continue;
+      below += wrapped(fmt::format("  {} of case {}:", printable(name), one.index),
+                       split(cell_of(one), ' '));
+    }
   }
-  return format_table(table, 1);
+  if (in_full) return format_table(table, 1) + below;
+  return format_table(transposed(table), 0) + below +
+         "  (`shakedown report --format csv` has every metric)\n";
 }
 
 std::string benchmark_section(Cases cases) {

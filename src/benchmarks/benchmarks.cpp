@@ -1,16 +1,17 @@
 #include "benchmarks/benchmarks.hpp"
 
+#include "benchmarks/checkpoint/checkpoint.hpp"
 #include "benchmarks/collectives/collectives.hpp"
 #include "benchmarks/gbdt/gbdt.hpp"
 #include "benchmarks/roofline/roofline.hpp"
+#include "benchmarks/storage/storage.hpp"
 
 namespace shakedown {
 
 std::span<const Benchmark> all_benchmarks() {
   static const std::vector<Benchmark> list{
-      gbdt::benchmark(),
-      roofline::benchmark(),
-      collectives::benchmark(),
+      gbdt::benchmark(),    roofline::benchmark(),   collectives::benchmark(),
+      storage::benchmark(), checkpoint::benchmark(),
   };
   return list;
 }

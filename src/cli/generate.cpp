@@ -11,18 +11,19 @@ ExitStatus generate_command(const CaseRequest& request) {
   return run_as_job([&](Communicator& world) {
     const PreparedCases prepared = prepare_cases(world, request);
     const Machine machine(world, false);
-    world.on_root([&] {
-      if (prepared.cases.size() != 1) {
-        throw input_error("generate takes one benchmark, and one value for each parameter");
+    world.together([&] {
+      if (prepared.cases.size() != 1 || !prepared.cases[0].benchmark->generate) {
+        throw input_error(
+            "generate takes one benchmark that reads input, and one value for each parameter");
       }
-      const Case& one = prepared.cases[0];
-      if (!one.benchmark->generate)
-        throw input_error("{} has no input to generate", one.benchmark->name);
-      Progress progress(true);
-      const std::string flags = one.benchmark->generate(
-          one.settings,
-          {request.output, request.force, machine.threads_for(one.settings), progress});
-      progress.clear_bar();
+    });
+    const Case& one = prepared.cases[0];
+    Progress progress(world.is_root());
+    const Team team = machine.capacity().team(machine.threads_for(one.settings));
+    const std::string flags = one.benchmark->generate(
+        one.settings, {request.output, request.force, world, team, progress});
+    progress.clear_bar();
+    world.on_root([&] {
       print_output(
           fmt::format("Written. To use it: shakedown run {} {}\n", one.benchmark->name, flags));
     });

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "benchmarks/benchmarks.hpp"
 #include "cli/commands.hpp"
+#include "harness/profile.hpp"
 #include "kernels/simd.hpp"
 
 namespace shakedown {
@@ -17,10 +18,18 @@ std::string overview() {
   }
   Table suites;
   for (const Suite& suite : built_in_suites()) suites.push_back({suite.name, suite.description});
+  Table profiles;
+  for (const Profile& profile : built_in_profiles("storage")) {
+    std::vector<std::string> accelerators;
+    for (const auto& [name, assignments] : profile.accelerators) accelerators.push_back(name);
+    profiles.push_back({profile.name, profile.description, join(accelerators, " ")});
+  }
   return fmt::format(
-      "Benchmarks:\n{}\nSuites:\n{}\nSIMD targets of this CPU: {}\n\n"
+      "Benchmarks:\n{}\nSuites:\n{}\nStorage workloads, and their accelerators:\n{}\nSIMD targets "
+      "of this CPU: {}\n\n"
       "`shakedown list NAME` shows a benchmark's parameters or a suite's cases.\n",
-      format_table(benchmarks), format_table(suites), join(available_simd_targets(), " "));
+      format_table(benchmarks), format_table(suites), format_table(profiles),
+      join(available_simd_targets(), " "));
 }
 
 std::string parameters_of(const Benchmark& benchmark) {

@@ -29,7 +29,8 @@ Capacity capacity_of(const TargetMachine& target, Capacity here) {
           static_cast<int>(std::max<std::int64_t>(1, here.threads * per_node_here / per_node)),
           memory / static_cast<double>(per_node),
           here.device_bytes,
-          here.idle_bytes};
+          here.idle_bytes,
+          static_cast<double>(nodes * target.node_memory_bytes.value_or(total_memory_bytes()))};
 }
 
 std::string plan_text(const std::vector<Case>& cases, const Plan& plan, const Capacity& capacity) {
@@ -37,10 +38,11 @@ std::string plan_text(const std::vector<Case>& cases, const Plan& plan, const Ca
       {"case", "", "work", "memory per rank", "on its GPU", "disk", "fits"}};
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const Footprint& footprint = plan.cases[i].footprint;
-    table.push_back(
-        {std::to_string(i), cases[i].title(), footprint.work, format_bytes(footprint.memory_bytes),
-         cases[i].settings.on_gpu() ? format_bytes(footprint.device_bytes) : "-",
-         format_bytes(footprint.disk_bytes), plan.cases[i].refusal.empty() ? "yes" : "no"});
+    table.push_back({std::to_string(i), cases[i].title(), footprint.work,
+                     format_bytes(footprint.memory_bytes),
+                     cases[i].settings.on_gpu() ? format_bytes(footprint.device_bytes) : "-",
+                     format_bytes(footprint.disk_bytes + footprint.data.bytes),
+                     plan.cases[i].refusal.empty() ? "yes" : "no"});
   }
   return fmt::format(
       "{} on {}, each rank with {} and {} of memory\n\n{}\nThe results file takes about {}.\n",

@@ -1,4 +1,5 @@
 #include "base/activity.hpp"
+#include "benchmarks/benchmarks.hpp"
 #include "cli/prepare.hpp"
 #include "harness/agreement.hpp"
 #include "harness/plan.hpp"
@@ -8,36 +9,54 @@
 #include "system/interruption.hpp"
 
 namespace shakedown {
+namespace {
+
+// MPI has to know before it starts. A mistake in the suite is reported once it has.
+bool has_threads(const CaseRequest& request) {
+  try {
+    return std::ranges::any_of(
+        find_suite(all_benchmarks(), request.target).entries, [](const SuiteEntry& entry) {
+          return find_benchmark(all_benchmarks(), entry.benchmark, entry.place).has_threads;
+        });
+  } catch (const Error&) {
+    return true;
+  }
+}
+
+ExitStatus run_on(Communicator& world, const CaseRequest& request) {
+  const Watchdog watchdog(request.timeout_seconds);
+  PreparedCases prepared = prepare_cases(world, request);
+  const Machine machine(world, may_use_gpu(prepared.cases));
+  std::string device_choice;
+  world.together([&] {
+    device_choice =
+        resolve_devices(prepared.cases, machine.gpu().gpu != nullptr, machine.gpu().absence);
+  });
+  const std::string simd = agree_on_simd(world, request.simd);
+  const std::filesystem::path results_file = results_path(request, prepared.suite_name);
+  activity().enter("planning");
+  world.on_root([&] {
+    make_plan(prepared.cases, machine.capacity(), results_file).require_fit();
+    check_outputs(request, prepared, results_file);
+    std::fputs(device_choice.c_str(), stderr);
+    if (!machine.idle_core_advice().empty()) print_message(machine.idle_core_advice());
+  });
+
+  const FinishedRun run =
+      run_suite(world, machine, prepared.cases,
+                {prepared.suite_name, request.command_line, request.label, simd, results_file});
+  world.on_root([&] {
+    if (run.saved) print_results(request, results_file, run.results);
+  });
+  return run.status;
+}
+
+}  // namespace
 
 ExitStatus run_command(const CaseRequest& request) {
   catch_interruptions();
-  return run_as_job([&](Communicator& world) {
-    const Watchdog watchdog(request.timeout_seconds);
-    PreparedCases prepared = prepare_cases(world, request);
-    const Machine machine(world, may_use_gpu(prepared.cases));
-    std::string device_choice;
-    world.together([&] {
-      device_choice =
-          resolve_devices(prepared.cases, machine.gpu().gpu != nullptr, machine.gpu().absence);
-    });
-    const std::string simd = agree_on_simd(world, request.simd);
-    const std::filesystem::path results_file = results_path(request, prepared.suite_name);
-    activity().enter("planning");
-    world.on_root([&] {
-      make_plan(prepared.cases, machine.capacity(), results_file).require_fit();
-      check_outputs(request, prepared, results_file);
-      std::fputs(device_choice.c_str(), stderr);
-      if (!machine.idle_core_advice().empty()) print_message(machine.idle_core_advice());
-    });
-
-    const FinishedRun run =
-        run_suite(world, machine, prepared.cases,
-                  {prepared.suite_name, request.command_line, request.label, simd, results_file});
-    world.on_root([&] {
-      if (run.saved) print_results(request, results_file, run.results);
-    });
-    return run.status;
-  });
+  return run_as_job([&](Communicator& world) { return run_on(world, request); },
+                    has_threads(request));
 }
 
 }  // namespace shakedown

@@ -9,11 +9,24 @@ const Parameter* Benchmark::find_parameter(std::string_view wanted) const {
   return found == parameters.end() ? nullptr : &*found;
 }
 
+decltype(Benchmark::generate) on_root(decltype(Benchmark::generate) generate) {
+  return [generate = std::move(generate)](const Settings& settings,
+                                          const Benchmark::Generation& request) {
+    std::string flags;
+    request.ranks.on_root([&] { flags = generate(settings, request); });
+    return flags;
+  };
+}
+
 std::vector<Parameter> with_common_parameters(std::vector<Parameter> own) {
+  own.push_back(Parameter::choice("device", {"auto", "cpu", "cuda"}, "where the work runs"));
+  return with_host_parameters(std::move(own));
+}
+
+std::vector<Parameter> with_host_parameters(std::vector<Parameter> own) {
   own.insert(
       own.end(),
       {
-          Parameter::choice("device", {"auto", "cpu", "cuda"}, "where the work runs"),
           Parameter::count("threads", "", 1, 4096,
                            "threads of each rank; by default its share of its CPU mask and quota"),
           Parameter::count("seed", "1", 0, 1e15, "seed of generated data"),

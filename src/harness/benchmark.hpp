@@ -21,15 +21,22 @@ struct Team {
   int ranks = 1;
   int threads = 1;
   int nodes = 1;
+  double memory_bytes = 0;  // that all its nodes have, in use or not
 };
 
 struct Footprint {
   double memory_bytes = 0;  // of the fullest rank, on top of the idle program
   double device_bytes = 0;  // of the fullest rank, on its GPU
   double disk_bytes = 0;    // of its own outputs
-  std::int64_t steps = 0;   // that will be timed
-  std::string limit;        // of the benchmark itself, if the case is past one
-  std::string work;         // in a few words
+  // What it will write on the storage that it measures. Cases with the same `name` share it.
+  struct Data {
+    std::filesystem::path folder;
+    std::string name;
+    double bytes = 0;
+  } data;
+  std::int64_t steps = 0;  // that will be timed
+  std::string limit;       // of the benchmark itself, if the case is past one
+  std::string work;        // in a few words
 };
 
 struct Context {
@@ -63,6 +70,7 @@ struct Outcome {
   std::vector<Series> timings;    // this rank's
   std::vector<Series> curves;     // the same on all ranks
   std::vector<Series> of_rank;    // this rank's, of one value each
+  std::vector<Series> by_epoch;   // this rank's
   std::vector<Series> telemetry;  // this rank's, by tick
   Attributes parameters;          // those that only the run could resolve, such as a file's rows
   Attributes details;
@@ -82,6 +90,7 @@ struct Benchmark {
   std::vector<Parameter> parameters;
   // Memory grows with it, so the plan can name the value that would fit.
   std::string size_parameter;
+  bool has_threads = true;
 
   // Checks the parameters against each other, and drops those that play no part in this case.
   std::function<void(Settings&)> resolve;
@@ -95,16 +104,22 @@ struct Benchmark {
   struct Generation {
     std::filesystem::path output;  // empty for the default
     bool force;
-    int threads;
+    Communicator& ranks;
+    Team team;  // with this rank's threads
     Progress& progress;
   };
-  // Writes the synthetic input, and returns the flags that make `run` read it.
+  // On all ranks: writes the synthetic input. Rank 0 returns the flags that make `run` read it.
   std::function<std::string(const Settings&, const Generation&)> generate;
 
   [[nodiscard]] const Parameter* find_parameter(std::string_view wanted) const;
 };
 
+// For a generator that needs only one rank.
+decltype(Benchmark::generate) on_root(decltype(Benchmark::generate) generate);
+
 // A benchmark's own parameters, and then those that all have.
 std::vector<Parameter> with_common_parameters(std::vector<Parameter> own);
+// The same without --device, for one that has no use for a GPU.
+std::vector<Parameter> with_host_parameters(std::vector<Parameter> own);
 
 }  // namespace shakedown

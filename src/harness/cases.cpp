@@ -44,7 +44,9 @@ void assign(std::vector<Axis>& axes, const Benchmark& benchmark, const Assignmen
   if (parameter == nullptr) return;
   Axis axis{parameter, {}};
   for (const std::string& text : assignment.texts) {
-    const bool is_list = parameter->takes_lists() && !text.empty();
+    const bool is_path =
+        parameter->is_path() || (parameter->kind == Parameter::Kind::word && names_toml_file(text));
+    const bool is_list = parameter->takes_lists() && !text.empty() && !is_path;
     for (const std::string& item : is_list ? split(text, ',') : std::vector{text}) {
       if (is_list && parameter->kind != Parameter::Kind::choice && item != text &&
           item.size() > 1 && item.starts_with('0') && item.find('.') == std::string::npos) {
@@ -52,7 +54,7 @@ void assign(std::vector<Axis>& axes, const Benchmark& benchmark, const Assignmen
                           assignment.place, excerpt(text));
       }
       Value value = parameter->parse(item, assignment.place);
-      if (parameter->is_path()) value = (folder / item).string();
+      if (is_path) value = (folder / item).string();
       axis.values.push_back(std::move(value));
     }
   }
@@ -140,7 +142,7 @@ Suite find_suite(std::span<const Benchmark> benchmarks, const std::string& targe
     if (suite.name == target) return suite;
     known.push_back(suite.name);
   }
-  if (lower_case(target).ends_with(".toml")) return read_suite(target);
+  if (names_toml_file(target)) return read_suite(target);
   throw input_error("{} is not a benchmark, a suite or a .toml file; {}", excerpt(target),
                     suggestion(target, known));
 }

@@ -2,7 +2,6 @@
 
 #include <future>
 
-#include "base/activity.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 
@@ -50,11 +49,7 @@ void Instances::run_each(const std::function<void(std::size_t)>& work) {
       for (auto& other : others) other.get();
     });
   }
-  // Other instances may be slower than this one, and have watchdogs of their own.
-  if (ranks_[0].size() < world_.size()) activity().set_patience(10 * clock.seconds());
-  world_.barrier();
-  activity().set_patience(0);
-  world_.agree(error);
+  world_.agree_patiently(error, clock.seconds());
 }
 
 }  // namespace shakedown

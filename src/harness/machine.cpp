@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "kernels/simd.hpp"
 #include "system/inventory.hpp"
+#include "system/network.hpp"
 #include "system/usage.hpp"
 
 namespace shakedown {
@@ -64,6 +65,8 @@ Machine::Machine(Communicator& world, bool wants_gpu) : node_ranks_(world.split_
   capacity_.threads = static_cast<int>(world.all_reduce(std::int64_t{own_threads_}, Combine::max));
   capacity_.memory_bytes = -world.all_reduce(-memory, Combine::max);
   capacity_.idle_bytes = world.all_reduce(static_cast<double>(resident_bytes()), Combine::max);
+  capacity_.all_memory_bytes = static_cast<double>(
+      world.all_reduce(node.is_root() ? total_memory_bytes() : 0, Combine::sum));
   idle_core_advice_ = world.first_text(node.is_root() ? advice_on_idle_cores(node_) : "");
 }
 
@@ -91,7 +94,8 @@ std::vector<Attributes> Machine::describe_ranks(Communicator& world,
                        {"device_uuid", gpu.uuid},
                        {"device_pci_address", gpu.pci_address},
                        {"device_memory_bytes", static_cast<std::int64_t>(gpu.memory_bytes)},
-                       {"file_system", file_system_of(".")}};
+                       {"network", network_cards()},
+                       {"file_system", mount_of(".").type}};
   std::vector<Attributes> table(world.is_root() ? static_cast<std::size_t>(world.size()) : 0);
   for (const auto& [name, value] : own) {
     const auto texts = world.gather(to_text(value));

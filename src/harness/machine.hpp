@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "harness/benchmark.hpp"
 #include "harness/gpu_choice.hpp"
-#include "harness/parameters.hpp"
 #include "mpi/communicator.hpp"
 #include "system/placement.hpp"
 
@@ -15,10 +15,15 @@ namespace shakedown {
 struct Capacity {
   int ranks = 1;
   int nodes = 1;
-  int threads = 1;          // the most that any rank runs by default
-  double memory_bytes = 0;  // for each rank of the tightest node
-  double device_bytes = 0;  // for each rank of the tightest GPU; 0 if there is none
-  double idle_bytes = 0;    // that the program takes before any case
+  int threads = 1;              // the most that any rank runs by default
+  double memory_bytes = 0;      // for each rank of the tightest node
+  double device_bytes = 0;      // for each rank of the tightest GPU; 0 if there is none
+  double idle_bytes = 0;        // that the program takes before any case
+  double all_memory_bytes = 0;  // of all nodes together, in use or not
+
+  [[nodiscard]] Team team(int threads_each) const {
+    return {ranks, threads_each, nodes, all_memory_bytes};
+  }
 };
 
 // Constructed by all ranks together. Methods that take a communicator are collective too.

@@ -35,6 +35,10 @@ Parameter Parameter::choice(std::string name, std::vector<std::string> choices, 
           {}};
 }
 
+Parameter Parameter::word(std::string name, std::string fallback, std::string help) {
+  return {std::move(name), Kind::word, std::move(fallback), std::move(help), 0, 0, {}, {}};
+}
+
 Parameter Parameter::text(std::string name, Kind kind, std::string help) {
   return {std::move(name), kind, "", std::move(help), 0, 0, {}, {}};
 }
@@ -55,6 +59,7 @@ std::string Parameter::range() const {
     case Kind::choice:
       return join(choices, "|");
     default:
+      if (kind == Kind::folder) return "FOLDER";
       return is_path() ? "FILE" : "TEXT";
   }
 }
@@ -86,9 +91,11 @@ Value Parameter::parse(const std::string& text, const std::string& place) const 
                         suggestion(text, choices));
     default:
       if (text.empty()) throw input_error("{}: the value is empty", place);
-      return text;
+      return kind == Kind::word && !names_toml_file(text) ? lower_case(trim(text)) : text;
   }
 }
+
+bool names_toml_file(std::string_view text) { return lower_case(text).ends_with(".toml"); }
 
 std::string flag_of(std::string name) {
   std::ranges::replace(name, '_', '-');

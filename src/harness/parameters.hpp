@@ -11,7 +11,17 @@
 namespace shakedown {
 
 struct Parameter {
-  enum class Kind : std::uint8_t { count, bytes, real, choice, text, input_path, output_path };
+  enum class Kind : std::uint8_t {
+    count,
+    bytes,
+    real,
+    choice,
+    word,
+    text,
+    input_path,
+    output_path,
+    folder
+  };
 
   std::string name;  // as stored: learning_rate
   Kind kind = Kind::text;
@@ -30,12 +40,14 @@ struct Parameter {
                         std::string help);
   // The first choice is the default.
   static Parameter choice(std::string name, std::vector<std::string> choices, std::string help);
+  // The benchmark checks it. One that ends in .toml is a path.
+  static Parameter word(std::string name, std::string fallback, std::string help);
   static Parameter text(std::string name, Kind kind, std::string help);
 
   [[nodiscard]] Parameter also(std::string flags) &&;
 
   [[nodiscard]] bool is_path() const {
-    return kind == Kind::input_path || kind == Kind::output_path;
+    return kind == Kind::input_path || kind == Kind::output_path || kind == Kind::folder;
   }
   // Commas in its text separate values, each of which makes a case.
   [[nodiscard]] bool takes_lists() const { return kind != Kind::text && !is_path(); }
@@ -46,6 +58,8 @@ struct Parameter {
   // `place` names the flag or the line of a suite, for the error.
   [[nodiscard]] Value parse(const std::string& text, const std::string& place) const;
 };
+
+bool names_toml_file(std::string_view text);
 
 // --learning-rate for learning_rate, and back.
 std::string flag_of(std::string name);

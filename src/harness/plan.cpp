@@ -17,8 +17,7 @@ constexpr double working_bytes = 5 << 20;
 Footprint footprint_of(const Benchmark& benchmark, const Settings& settings,
                        const Capacity& capacity) {
   const auto threads = settings.has("threads") ? settings.count("threads") : capacity.threads;
-  Footprint footprint =
-      benchmark.footprint(settings, {capacity.ranks, static_cast<int>(threads), capacity.nodes});
+  Footprint footprint = benchmark.footprint(settings, capacity.team(static_cast<int>(threads)));
   footprint.memory_bytes += capacity.idle_bytes + working_bytes;
   return footprint;
 }
@@ -79,6 +78,7 @@ Plan make_plan(const std::vector<Case>& cases, const Capacity& capacity,
                const fs::path& results_file) {
   Plan plan;
   std::map<fs::path, double> bytes_by_folder;
+  std::map<std::pair<fs::path, std::string>, double> data_bytes;
   for (const Case& one : cases) {
     CasePlan planned{footprint_of(*one.benchmark, one.settings, capacity), ""};
     if (const Footprint& needs = planned.footprint; fullness(needs, capacity) > 1) {
@@ -96,6 +96,11 @@ Plan make_plan(const std::vector<Case>& cases, const Capacity& capacity,
     }
     for (const fs::path& path : one.paths(Parameter::Kind::output_path)) {
       bytes_by_folder[folder_of(path)] += planned.footprint.disk_bytes;
+    }
+    if (const Footprint::Data& data = planned.footprint.data; data.bytes > 0) {
+      double& counted = data_bytes[{data.folder, data.name}];
+      bytes_by_folder[data.folder] += std::max(data.bytes - counted, 0.0);
+      counted = std::max(counted, data.bytes);
     }
     plan.results_bytes +=
         stored_case_bytes(planned.footprint.steps, capacity.ranks * one.settings.count("repeats"));
@@ -116,8 +121,10 @@ std::string disk_shortage(const fs::path& path, double bytes) {
   while (!fs::exists(existing, unknown) && existing.has_relative_path()) {
     existing = existing.parent_path();
   }
-  const auto free = static_cast<double>(fs::space(existing, unknown).available);
-  if (unknown || bytes <= free) return {};
+  const fs::space_info space = fs::space(existing, unknown);
+  const auto free = static_cast<double>(space.available);
+  // Some file systems do not say, and give a size of 0.
+  if (unknown || space.capacity == 0 || bytes <= free) return {};
   return fmt::format("{} needs up to {} of disk and has {} free, enough for {:.0f}% of it",
                      path.string(), format_bytes(bytes), format_bytes(free),
                      std::floor(100 * free / bytes));

@@ -21,6 +21,8 @@ class Progress {
   // Where the run is, for the phases that the watchdog names: "case 2, gbdt".
   void set_subject(std::string subject) { subject_ = std::move(subject); }
   void enter(const std::string& phase, std::int64_t steps = 0);
+  // For a phase that learns its number of steps once it has begun.
+  void expect(std::int64_t steps) { steps_ = steps; }
   void advance(std::int64_t done);
   void clear_bar();
 

@@ -94,6 +94,10 @@ void gather_samples(Communicator& world, std::span<const Outcome> repeats, CaseR
     gatherer.collect(&Outcome::timings, {"repeat", "rank", "step"}, ends, total);
     gatherer.collect(&Outcome::curves, {"repeat", "step"}, ends, last);
   }
+  if (const auto ends = gatherer.ends_for(&Outcome::by_epoch); !ends.empty()) {
+    result.axes["epoch"] = ends;
+    gatherer.collect(&Outcome::by_epoch, {"repeat", "rank", "epoch"}, ends, mean);
+  }
   if (auto ends = gatherer.ends_for(&Outcome::telemetry); !ends.empty()) {
     gatherer.collect(&Outcome::telemetry, {"repeat", "rank", "millisecond"}, ends, mean);
     for (std::int64_t& end : ends) end = (end - 1) * Telemetry::tick_milliseconds;

@@ -31,9 +31,20 @@ constexpr Flag debug_build{"debug_build", "the program was built without full op
 constexpr Flag injected_fault{"injected_fault", "--inject planted a fault"};
 constexpr Flag target_missed{"target_missed", "training ended before it reached --stop-at"};
 
+constexpr Flag cache_unknown{
+    "cache_unknown",
+    "this file system does not say what it fetched, so reads may have been cached"};
+constexpr Flag upper_bound{
+    "upper_bound", "the data is under five times the memory that could cache it: do not rank this"};
+constexpr Flag lower_bound{
+    "lower_bound", "the client or the data set was the limit, so the storage may feed more"};
+constexpr Flag few_steps{
+    "few_steps", "batches read during the first step flatter the utilisation; use more files"};
+
 constexpr std::array all{oversubscribed,   idle_cores,  throttled,      page_cache,    high_spread,
                          too_short,        debug_build, injected_fault, target_missed, shared_gpu,
-                         no_shared_memory, sockets,     fits_in_cache};
+                         no_shared_memory, sockets,     fits_in_cache,  cache_unknown, upper_bound,
+                         lower_bound,      few_steps};
 
 constexpr std::string_view meaning_of(std::string_view name) {
   for (const Flag& flag : all) {

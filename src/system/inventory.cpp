@@ -90,21 +90,43 @@ std::string cpu_model() {
                      kernel_field(info, "CPU part").value_or("unknown"));
 }
 
-std::string file_system_of(const std::filesystem::path& path) {
+Mount mount_of(const std::filesystem::path& path) {
   std::error_code ignored;
-  const std::string target = (std::filesystem::weakly_canonical(path, ignored) / "").string();
+  const std::string target =
+      (std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored) / "").string();
   const std::unique_ptr<FILE, int (*)(FILE*)> mounts(::setmntent("/proc/self/mounts", "r"),
                                                      ::endmntent);
-  std::string type;
+  Mount found;
   std::size_t longest = 0;
   while (const mntent* mount = mounts ? ::getmntent(mounts.get()) : nullptr) {
     const std::string folder = (std::filesystem::path(mount->mnt_dir) / "").string();
     if (target.starts_with(folder) && folder.size() >= longest) {
       longest = folder.size();
-      type = mount->mnt_type;
+      found = {mount->mnt_type, mount->mnt_fsname, mount->mnt_opts};
     }
   }
-  return type;
+  std::vector<std::string> options = split(found.options, ',');
+  std::erase_if(options, [](const std::string& option) {
+    constexpr std::array left_out{"user=",  "username=", "name=", "pass",
+                                  "secret", "key",       "cred",  "clientaddr="};
+    return std::ranges::any_of(left_out,
+                               [&](const char* start) { return option.starts_with(start); });
+  });
+  found.options = join(options, ",");
+  return found;
+}
+
+std::string Mount::protocol() const {
+  if (source.starts_with("/dev/") || type == "tmpfs" || type == "ramfs") return "local";
+  std::string text = type;
+  for (const std::string& option : split(options, ',')) {
+    if (option.starts_with("vers=")) text += ' ' + option.substr(5);
+    if (option.starts_with("proto=")) text += " over " + option.substr(6);
+  }
+  if (const std::size_t at = source.rfind('@'); type == "lustre" && at != std::string::npos) {
+    text += " over " + source.substr(at + 1, source.find(':', at) - at - 1);
+  }
+  return text;
 }
 
 std::string job_id() {

@@ -1,5 +1,8 @@
 #include "system/network.hpp"
 
+#include <fmt/format.h>
+
+#include "base/text.hpp"
 #include "system/kernel_files.hpp"
 
 namespace shakedown {
@@ -64,6 +67,25 @@ std::int64_t SentBytes::rdma_total() const { return total_of(by_rdma); }
 bool SentBytes::bypassed_rdma() const {
   constexpr std::int64_t background_bytes = 256 << 10;
   return !by_rdma.empty() && socket_total() > background_bytes && socket_total() > rdma_total() / 2;
+}
+
+std::string network_cards(const fs::path& classes) {
+  std::vector<std::string> cards;
+  const SentBytes found = SentBytes::read(classes);
+  for (const auto& [name, bytes] : found.by_socket) {
+    if (read_kernel_file(classes / "net" / name / "operstate").starts_with("down")) continue;
+    const auto megabits =
+        static_cast<double>(kernel_number(classes / "net" / name / "speed").value_or(0));
+    cards.push_back(megabits > 0 ? fmt::format("{} {:g} Gb/s", name, megabits / 1000) : name);
+  }
+  for (const auto& [name, bytes] : found.by_rdma) {
+    const std::vector<std::string> parts = split(name, ':');
+    cards.push_back(
+        fmt::format("{} {} Gb/s", name,
+                    kernel_number(classes / "infiniband" / parts[0] / "ports" / parts[1] / "rate")
+                        .value_or(0)));
+  }
+  return join(cards, ", ");
 }
 
 }  // namespace shakedown

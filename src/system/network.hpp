@@ -21,4 +21,7 @@ struct SentBytes {
   [[nodiscard]] bool bypassed_rdma() const;
 };
 
+// Those that are up, with their speeds: "eth0 25 Gb/s, mlx5_0:1 400 Gb/s".
+std::string network_cards(const std::filesystem::path& classes = "/sys/class");
+
 }  // namespace shakedown

@@ -10,6 +10,10 @@ namespace shakedown {
 
 // User and system time of all threads.
 double cpu_seconds();
+double thread_cpu_seconds();
+
+// As far as this user may.
+void raise_open_file_limit();
 
 std::int64_t resident_bytes();
 std::int64_t peak_resident_bytes();

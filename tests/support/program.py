@@ -65,7 +65,7 @@ def end_all_started():
 
 def finish(process, status=0):
     stdout, stderr = process.communicate(timeout=300)
-    assert process.returncode == status, stdout + stderr
+    assert status in (None, process.returncode), stdout + stderr
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
 

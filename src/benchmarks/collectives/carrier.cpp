@@ -1,6 +1,7 @@
 #include "benchmarks/collectives/carrier.hpp"
 
 #include "mpi/gpu_exchange.hpp"
+#include "mpi/job.hpp"
 #include "mpi/mpi_collective.hpp"
 #include "mpi/shared_all_reduce.hpp"
 #include "results/flags.hpp"
@@ -34,6 +35,7 @@ Carrier::Carrier(Context& context, device::Workspace& space, const Operation& op
   if (via_ == "auto") via_ = "mpi";
   outcome.parameters["via"] = via_;
   if (is_nccl()) outcome.details["nccl_version"] = device::nccl_module().version();
+  if (via_ == "mpi") outcome.details["mpi_thread_level"] = mpi_thread_level();
   if (via_ == "shared" && !ranks.shared_all_reduce().has_window())
     outcome.flags.emplace_back(flags::no_shared_memory.name);
   if (context.gpu == nullptr || is_nccl()) return;

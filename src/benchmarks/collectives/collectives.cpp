@@ -98,6 +98,7 @@ Benchmark benchmark() {
   declared.summary = "time and bandwidth of exchanges between ranks, by size";
   declared.parameters = with_common_parameters(parameters());
   declared.size_parameter = "bytes";
+  declared.has_threads = false;
   declared.resolve = resolve;
   declared.points = one_for_each_size;
   declared.footprint = footprint_of;

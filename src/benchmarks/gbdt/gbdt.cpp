@@ -57,7 +57,7 @@ Benchmark benchmark() {
   declared.size_parameter = "rows";
   declared.resolve = resolve;
   declared.footprint = footprint_of;
-  declared.generate = write_generated_tables;
+  declared.generate = on_root(write_generated_tables);
   return make_training_benchmark({std::move(declared), make_tree_trainer});
 }
 

@@ -77,7 +77,7 @@ void write_table(const RowSource& source, const fs::path& path,
           return format_rows(source, first, std::min(step, source.rows() - first), separator);
         };
       },
-      request.threads, 2 * static_cast<std::size_t>(request.threads));
+      request.team.threads, 2 * static_cast<std::size_t>(request.team.threads));
   OutputFile file(path);
   request.progress.enter("writing " + printable(path.string()), source.all_rows());
   std::size_t written = 0;
