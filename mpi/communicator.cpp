@@ -143,7 +143,17 @@ void Communicator::all_reduce(SharedValues shared, Combine how) {
     path.run(call);
     return;
   }
-  links_->gpus.value().all_reduce(call, *shared.stream, [&](const Collective& piece) {
+  all_reduce_on_gpu(call, *shared.stream, true);
+}
+
+void Communicator::all_reduce_on_gpu(const Collective& call, device::Stream& stream,
+                                     bool is_timed) {
+  GpuExchange& gpus = links_->gpus.value();
+  if (!is_timed && gpus.nccl() != nullptr) {
+    gpus.nccl()->queue(call, stream);
+    return;
+  }
+  gpus.all_reduce(call, stream, [&](const Collective& piece) {
     Communicator untimed = *this;  // the exchange counts this time, with that of its copies
     SharedAllReduce& path = untimed.shared_all_reduce();
     const Waiting waiting(untimed);
@@ -151,12 +161,26 @@ void Communicator::all_reduce(SharedValues shared, Combine how) {
   });
 }
 
-void Communicator::start_all_reduce(const Collective& call) {
-  if (size_ > 1) background().start([&path = shared_all_reduce(), call] { path.run(call); });
+void Communicator::start_all_reduce(const Collective& call, device::Stream* stream) {
+  if (size_ == 1) return;
+  if (stream != nullptr) {
+    all_reduce_on_gpu(call, *stream, false);
+    started_on_ = stream;
+  } else {
+    background().start([&path = shared_all_reduce(), call] { path.run(call); });
+  }
+}
+
+void Communicator::charge(const Communicator& part, const std::function<void()>& work) {
+  const double before = part.seconds_;
+  work();
+  seconds_ += part.seconds_ - before;
 }
 
 void Communicator::finish_started() {
-  if (size_ > 1) const Waiting timed(*this);
+  if (size_ == 1) return;
+  const Waiting timed(*this);
+  if (started_on_ != nullptr) std::exchange(started_on_, nullptr)->finish();
 }
 
 std::int64_t Communicator::all_reduce(std::int64_t value, Combine how) {

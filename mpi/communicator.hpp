@@ -55,6 +55,9 @@ class Communicator {
   // Time in collectives so far, waiting for other ranks included.
   [[nodiscard]] double seconds() const;
 
+  // Counts the time that `work` spends in the collectives of `part` as this one's.
+  void charge(const Communicator& part, const std::function<void()>& work);
+
   Communicator split(int group);
   Communicator split_by_node();
 
@@ -68,9 +71,9 @@ class Communicator {
   // The trainers' all-reduce, in place. Values on a GPU need connect() first, and are reduced in
   // their stream's order.
   void all_reduce(SharedValues shared, Combine how);
-  // Of a host buffer, on another thread, until finish_started() or the next collective. Only the
-  // time spent waiting there counts in seconds().
-  void start_all_reduce(const Collective& call);
+  // On another thread, until finish_started() or the next collective; or on a GPU's `stream`, until
+  // the former. Only the time spent waiting for it counts in seconds().
+  void start_all_reduce(const Collective& call, device::Stream* stream = nullptr);
   void finish_started();
 
   // Each is collective the first time, and then kept for all copies of this communicator.
@@ -134,6 +137,7 @@ class Communicator {
   struct Links;
   explicit Communicator(const boost::mpi::communicator& handle);
 
+  void all_reduce_on_gpu(const Collective& call, device::Stream& stream, bool is_timed);
   void exchange(const void* items, std::size_t item_bytes, std::vector<std::int64_t>& counts,
                 const std::function<void*(std::size_t)>& make_room);
 
@@ -154,6 +158,7 @@ class Communicator {
   int rank_ = 0;
   int size_ = 1;
   double seconds_ = 0;
+  device::Stream* started_on_ = nullptr;
   bool corrupt_ = false;
 };
 

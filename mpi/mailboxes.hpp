@@ -7,7 +7,10 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <vector>
+
+#include "mpi/node_memory.hpp"
 
 namespace shakedown {
 
@@ -15,9 +18,6 @@ class Mailboxes {
  public:
   // Collective over `node`. They get as much of `wanted_bytes` each as shared memory has room for.
   Mailboxes(MPI_Comm node, std::size_t wanted_bytes);
-  Mailboxes(const Mailboxes&) = delete;
-  Mailboxes& operator=(const Mailboxes&) = delete;
-  ~Mailboxes();
 
   // Of each; 0 if there was no room at all.
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
@@ -53,7 +53,7 @@ class Mailboxes {
   void wait_for(std::size_t rank) const;
 
   MPI_Comm node_;
-  MPI_Win window_ = MPI_WIN_NULL;
+  std::optional<NodeMemory> memory_;
   std::size_t rank_ = 0;
   std::size_t bytes_ = 0;
   std::uint64_t step_ = 0;

@@ -70,6 +70,9 @@ SHAKEDOWN_DEVICE std::size_t grid_threads() { return std::size_t{gridDim.x} * bl
 SHAKEDOWN_DEVICE unsigned lane_index() { return threadIdx.x % warp_lanes; }
 SHAKEDOWN_DEVICE unsigned warp_index() { return threadIdx.x / warp_lanes; }
 
+// Past the multiprocessor's own cache, which does not see what the others write.
+SHAKEDOWN_DEVICE float load_fresh(const float* address) { return __ldcg(address); }
+
 // CUDA's 64-bit atomics take long long, which std::int64_t is not. Returns the value before.
 SHAKEDOWN_DEVICE std::int64_t atomic_add(std::int64_t* to, std::int64_t value) {
   return static_cast<std::int64_t>(

@@ -9,6 +9,7 @@
 #include "kernels/gbdt/ops.hpp"
 #include "kernels/matrix_product.hpp"
 #include "kernels/roofline/ops.hpp"
+#include "kernels/word2vec/ops.hpp"
 
 namespace shakedown::device {
 
@@ -23,6 +24,7 @@ struct CudaModule {
   std::unique_ptr<gbdt::Ops> (*make_gbdt_ops)(Gpu&, const gbdt::BinnedData&, const gbdt::Rules&,
                                               gbdt::Batching);
   std::unique_ptr<roofline::Ops> (*make_roofline_ops)(Gpu&, std::size_t elements);
+  std::unique_ptr<word2vec::Ops> (*make_word2vec_ops)(Gpu&, const word2vec::Setup&);
 };
 
 struct BlasModule {

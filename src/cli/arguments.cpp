@@ -36,14 +36,18 @@ void add_case_options(CLI::App& command, CaseRequest& request) {
   for (const Benchmark& benchmark : all_benchmarks()) {
     for (const Parameter& parameter : benchmark.parameters) {
       if (!added.insert(parameter.name).second) continue;
-      const auto store = [&request, name = parameter.name](const std::string& text) {
-        request.overrides.push_back({name, {text}, flag_of(name)});
+      const auto store = [&request, name = parameter.name](const std::vector<std::string>& texts) {
+        request.overrides.push_back({name, texts, flag_of(name)});
       };
-      command
-          .add_option_function<std::string>(
-              flag_of(parameter.name) + (parameter.aliases.empty() ? "" : ',' + parameter.aliases),
-              store)
-          ->group("");
+      const std::string flags =
+          flag_of(parameter.name) + (parameter.aliases.empty() ? "" : ',' + parameter.aliases);
+      const bool repeats = parameter.kind == Parameter::Kind::input_paths;
+      command.add_option_function<std::vector<std::string>>(flags, store)
+          ->group("")
+          ->expected(1)
+          ->allow_extra_args(false)
+          ->multi_option_policy(repeats ? CLI::MultiOptionPolicy::TakeAll
+                                        : CLI::MultiOptionPolicy::Throw);
     }
   }
   command.footer(

@@ -21,8 +21,9 @@ PreparedCases prepare_cases(Communicator& world, const CaseRequest& request) {
     const Suite suite = find_suite(all_benchmarks(), request.target);
     prepared = {suite.name, expand_cases(all_benchmarks(), suite, request.overrides), {suite.file}};
     for (const Case& one : prepared.cases) {
-      for (const auto& path : one.paths(Parameter::Kind::input_path))
-        prepared.inputs.push_back(path);
+      for (const auto kind : {Parameter::Kind::input_path, Parameter::Kind::input_paths}) {
+        std::ranges::copy(one.paths(kind), std::back_inserter(prepared.inputs));
+      }
     }
   });
   return prepared;

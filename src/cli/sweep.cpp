@@ -57,7 +57,9 @@ std::vector<std::string> command_for(const CaseRequest& request, const SweepPoin
   const auto add = [&](const std::string& name, const auto& value) {
     words.push_back(fmt::format("{}={}", flag_of(name), value));
   };
-  for (const Assignment& given : request.overrides) add(given.name, given.texts.at(0));
+  for (const Assignment& given : request.overrides) {
+    for (const std::string& text : given.texts) add(given.name, text);
+  }
   add("threads", point.threads);
   add("simd", point.simd);
   if (!request.label.empty()) add("label", request.label);

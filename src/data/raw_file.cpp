@@ -50,6 +50,13 @@ RawFile RawFile::create(const fs::path& path, bool direct, std::int64_t bytes) {
   return file;
 }
 
+RawFile RawFile::scratch(const fs::path& folder) {
+  RawFile file(folder / fmt::format("shakedown-{:08x}.scratch", std::random_device()()),
+               O_RDWR | O_CREAT | O_EXCL);
+  fs::remove(file.path_);
+  return file;
+}
+
 std::int64_t RawFile::size() const {
   struct stat about{};
   if (::fstat(descriptor_, &about) != 0) fail("read");

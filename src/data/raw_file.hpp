@@ -16,6 +16,8 @@ class RawFile {
   static RawFile open(const std::filesystem::path& path, bool direct);
   // Empties it if it exists. `bytes` are reserved where the file system can.
   static RawFile create(const std::filesystem::path& path, bool direct, std::int64_t bytes);
+  // For writing and reading. It has no name, so nothing is left of it however the process ends.
+  static RawFile scratch(const std::filesystem::path& folder);
   RawFile(RawFile&& other) noexcept;
   RawFile& operator=(RawFile&&) = delete;
   ~RawFile();

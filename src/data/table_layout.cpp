@@ -20,17 +20,6 @@ struct Line {
   std::vector<std::string> cells;
 };
 
-void refuse_binary(const std::filesystem::path& path, std::string_view start) {
-  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
-    throw input_error("{}, line 1: the text is UTF-16; save it as UTF-8", path.string());
-  }
-  if (start.substr(0, 512).find('\0') != std::string_view::npos) {
-    throw input_error(
-        "{}, line 1: not plain text (a workbook, an archive or UTF-16?); save it as CSV in UTF-8",
-        path.string());
-  }
-}
-
 // The first lines that are not blank: enough to get past a title, and fewer if they are long.
 std::vector<Line> read_first_lines(const std::filesystem::path& path) {
   constexpr std::size_t most_lines = 400;

@@ -38,22 +38,26 @@ void TextFile::select_lines(std::int64_t first, std::int64_t begin, std::int64_t
   skip_first_line_ = begin > first;
   offset_ = skip_first_line_ ? begin - 1 : begin;
   end_ = begin < end ? end : 0;
+  skip_to(offset_);
+}
+
+void TextFile::skip_to(std::int64_t offset) {
   if (gzdirect(file_.get()) != 0) {
-    gzseek(file_.get(), offset_, SEEK_SET);
+    gzseek(file_.get(), offset, SEEK_SET);
     return;
   }
   // In steps, so that the watchdog sees progress while gzip data is skipped.
-  for (std::int64_t at = 0; at < offset_; activity().beat()) {
-    at = std::min<std::int64_t>(at + block_bytes, offset_);
+  for (std::int64_t at = gztell(file_.get()); at < offset; activity().beat()) {
+    at = std::min<std::int64_t>(at + block_bytes, offset);
     gzseek(file_.get(), at - 1, SEEK_SET);
     gzgetc(file_.get());
   }
 }
 
-bool TextFile::read_more(std::string& text) {
+bool TextFile::read(std::string& text, std::size_t most) {
   const std::size_t before = text.size();
-  text.resize(before + block_bytes);
-  const int count = gzread(file_.get(), text.data() + before, block_bytes);
+  text.resize(before + most);
+  const int count = gzread(file_.get(), text.data() + before, static_cast<unsigned>(most));
   int code = Z_OK;
   gzerror(file_.get(), &code);
   if (code == Z_ERRNO) throw input_error("cannot read {}: {}", path_.string(), last_system_error());
@@ -74,7 +78,7 @@ TextBlock TextFile::next_block() {
   std::size_t length = 0;
   while (length == 0) {
     const auto searched = static_cast<std::ptrdiff_t>(text.size());
-    if (!read_more(text)) {
+    if (!read(text, block_bytes)) {
       end_ = offset_;
       if (text.empty()) return {};
       text += '\n';
@@ -103,7 +107,7 @@ TextBlock TextFile::next_block() {
 std::int64_t TextFile::exact_size(const fs::path& path) {
   TextFile file(path);
   if (gzdirect(file.file_.get()) != 0) return static_cast<std::int64_t>(fs::file_size(path));
-  for (std::string text; file.read_more(text);) text.clear();
+  for (std::string text; file.read(text, block_bytes);) text.clear();
   return gztell(file.file_.get());
 }
 
@@ -112,6 +116,18 @@ double TextFile::estimated_size() const {
   if (gzdirect(file_.get()) != 0) return stored;
   return stored * static_cast<double>(gztell(file_.get())) /
          static_cast<double>(gzoffset(file_.get()));
+}
+
+void refuse_binary(const std::filesystem::path& path, std::string_view start) {
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
+    throw input_error("{}, line 1: the text is UTF-16; save it as UTF-8", path.string());
+  }
+  if (start.substr(0, 512).find('\0') != std::string_view::npos) {
+    throw input_error(
+        "{}, line 1: not plain text (a workbook, an archive or UTF-16?); save it as text or CSV in "
+        "UTF-8",
+        path.string());
+  }
 }
 
 Error error_at(const fs::path& path, std::int64_t offset, std::string_view cause) {

@@ -33,14 +33,17 @@ class TextFile {
   // About a mebibyte, or one longer line. The text is empty at the end.
   TextBlock next_block();
 
+  // For readers that need no lines. The first goes only forwards. The second appends up to `most`
+  // bytes, and returns false at the end.
+  void skip_to(std::int64_t offset);
+  bool read(std::string& text, std::size_t most);
+
   // Reads a gzip file to its end.
   [[nodiscard]] static std::int64_t exact_size(const std::filesystem::path& path);
   // From how well the part read so far was compressed.
   [[nodiscard]] double estimated_size() const;
 
  private:
-  bool read_more(std::string& text);
-
   std::filesystem::path path_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   std::string carried_;      // the start of the next block
@@ -48,6 +51,9 @@ class TextFile {
   std::int64_t end_ = std::numeric_limits<std::int64_t>::max();
   bool skip_first_line_ = false;
 };
+
+// Throws if a file that starts so is UTF-16, or no text at all.
+void refuse_binary(const std::filesystem::path& path, std::string_view start);
 
 // "FILE, line N: cause" for the line at `offset`. Lines are counted only now, by reading the file
 // again, so that ranks can start in the middle of it.

@@ -58,6 +58,11 @@ void assign(std::vector<Axis>& axes, const Benchmark& benchmark, const Assignmen
       axis.values.push_back(std::move(value));
     }
   }
+  if (parameter->kind == Parameter::Kind::input_paths) {
+    std::vector<std::string> paths(axis.values.size());
+    std::ranges::transform(axis.values, paths.begin(), to_text);
+    axis.values = {join(paths, "\n")};
+  }
   std::erase_if(axes, [&](const Axis& earlier) { return earlier.parameter == parameter; });
   axes.push_back(std::move(axis));
 }
@@ -121,7 +126,7 @@ std::vector<fs::path> Case::paths(Parameter::Kind kind) const {
   std::vector<fs::path> found;
   for (const Parameter& parameter : benchmark->parameters) {
     if (parameter.kind == kind && settings.has(parameter.name)) {
-      found.emplace_back(settings.text(parameter.name));
+      std::ranges::copy(settings.paths(parameter.name), std::back_inserter(found));
     }
   }
   return found;

@@ -112,6 +112,11 @@ std::int64_t Settings::count(const std::string& name) const {
   return std::get<std::int64_t>(values.at(name));
 }
 
+std::vector<std::filesystem::path> Settings::paths(std::string_view name) const {
+  const std::vector<std::string> lines = split(text(name), '\n');
+  return {lines.begin(), lines.end()};
+}
+
 double Settings::real(const std::string& name) const { return std::get<double>(values.at(name)); }
 
 }  // namespace shakedown

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <set>
 #include <string>
 #include <vector>
@@ -19,6 +20,7 @@ struct Parameter {
     word,
     text,
     input_path,
+    input_paths,  // one to a line
     output_path,
     folder
   };
@@ -47,7 +49,8 @@ struct Parameter {
   [[nodiscard]] Parameter also(std::string flags) &&;
 
   [[nodiscard]] bool is_path() const {
-    return kind == Kind::input_path || kind == Kind::output_path || kind == Kind::folder;
+    return kind == Kind::input_path || kind == Kind::input_paths || kind == Kind::output_path ||
+           kind == Kind::folder;
   }
   // Commas in its text separate values, each of which makes a case.
   [[nodiscard]] bool takes_lists() const { return kind != Kind::text && !is_path(); }
@@ -74,6 +77,7 @@ struct Settings {
   [[nodiscard]] std::int64_t count(const std::string& name) const;
   [[nodiscard]] double real(const std::string& name) const;
   [[nodiscard]] bool on_gpu() const { return text("device") == "cuda"; }
+  [[nodiscard]] std::vector<std::filesystem::path> paths(std::string_view name) const;
   // Empty if it is absent.
   [[nodiscard]] std::string text(std::string_view name) const { return text_of(values, name); }
 };

@@ -58,8 +58,20 @@ class TrainingRun {
     Outcome outcome = combined_outcome();
     if (settings_.has("save_model")) {
       context_.progress.enter("saving the model");
-      world_.on_root([&] { instances_[0].trainer->save_model(settings_.text("save_model")); });
+      const Stopwatch clock;
+      world_.agree_patiently(world_.attempt([&] {
+        if (world_.is_root()) instances_[0].trainer->save_model(settings_.text("save_model"));
+      }),
+                             clock.seconds());
+      outcome.figures.push_back({"save_seconds", "s", clock.seconds()});
     }
+    double job_seconds = 0;
+    for (const Figure& part : outcome.figures) {
+      if (part.name == "setup_seconds" || part.name == "train_seconds" ||
+          part.name == "save_seconds")
+        job_seconds += part.value;
+    }
+    outcome.figures.push_back({"job_seconds", "s", job_seconds});
     return outcome;
   }
 
@@ -166,7 +178,8 @@ class TrainingRun {
         {"train_seconds", "s", seconds, true},
         {"steps", "1", steps},
         {"seconds_per_step", "s", seconds / steps, true},
-        {"samples_per_second", "1/s", world_.all_reduce(samples, Combine::sum) / seconds},
+        {instances_[0].trainer->work().sample_name + "_per_second", "1/s",
+         world_.all_reduce(samples, Combine::sum) / seconds, true},
         {"operations_per_second", "1/s",
          world_.all_reduce(effort.operations, Combine::sum) / seconds},
         {"memory_bytes_per_second", "B/s",

@@ -29,6 +29,7 @@ class Trainer {
     double samples_per_step;  // on all ranks together
     std::string quality;      // the name of what step() returns
     bool higher_is_better;
+    std::string sample_name = "samples";
   };
   [[nodiscard]] virtual Work work() const = 0;
 

@@ -5,5 +5,5 @@
 extern "C" [[gnu::visibility("default")]] const shakedown::device::CudaModule shakedown_cuda{
     shakedown::device::runtime_version, shakedown::device::list_gpus,
     shakedown::device::open_gpu,        shakedown::gbdt::make_cuda_ops,
-    shakedown::roofline::make_cuda_ops,
+    shakedown::roofline::make_cuda_ops, shakedown::word2vec::make_cuda_ops,
 };

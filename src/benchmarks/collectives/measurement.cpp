@@ -35,9 +35,9 @@ class Measurement {
     const auto overlay = operation_.in_place(ranks_.rank(), !carrier_.is_nccl());
     prepare(apart);
     const std::int64_t iterations =
-        settings_.has("iters") ? settings_.count("iters")
-                               : std::max<std::int64_t>(5, times_within(ranks_, finished(apart),
-                                                                        overlay ? 0.075 : 0.15));
+        settings_.has("iters")
+            ? settings_.count("iters")
+            : std::max<std::int64_t>(5, times_within(ranks_, finished(apart), 0.125));
     Traffic traffic(context_.machine);
     time_placement("", apart, iterations);
     time_singly(apart, std::min(iterations, most_single_timings));

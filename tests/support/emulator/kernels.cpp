@@ -4,4 +4,5 @@
 #include "kernels/device/cuda/module.cpp"
 #include "kernels/gbdt/cuda/cuda_ops.cu"
 #include "kernels/roofline/cuda/cuda_ops.cu"
+#include "kernels/word2vec/cuda/cuda_ops.cu"
 // NOLINTEND(bugprone-suspicious-include)

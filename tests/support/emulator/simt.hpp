@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 
@@ -62,6 +63,16 @@ inline int __popc(unsigned bits) { return std::popcount(bits); }
 
 inline unsigned __ballot_sync(unsigned mask, bool vote) {
   return shakedown::emulator::exchange_in_warp(mask, vote ? 1 : 0, 0).ballot;
+}
+
+template <class T>
+T __ldcg(const T* address) {
+  return *address;
+}
+
+template <class T>
+T __shfl_sync(unsigned mask, T value, int lane) {
+  return shakedown::emulator::shuffle(mask, value, static_cast<unsigned>(lane) % 32);
 }
 
 template <class T>
