@@ -119,6 +119,21 @@ def compare_trees() -> None:
         print_row([depth, f"{1e3 * ours:.2f}", *beside])
 
 
+def time_word2vec() -> None:
+    article = {"words": "200M", "vocabulary": "600k", "min_count": 30, "epochs": 4}
+    print_heading(["word2vec", "M words/s", "Loss", "Topics recovered"])
+    for device in ("cuda", "cpu"):
+        found = run_shakedown("word2vec", 1, device=device, **article)
+        print_row(
+            [
+                device,
+                f"{found['words_per_second'] / 1e6:.1f}",
+                f"{found['train_loss']:.3f}",
+                found["topic_recovery"],
+            ]
+        )
+
+
 def time_nccl() -> None:
     ranks, sizes = torch.cuda.device_count(), ["8", "1M", "256M"]
     cases = run_cases(
@@ -135,4 +150,5 @@ if __name__ == "__main__":
     print(torch.cuda.get_device_name(), "PyTorch", torch.__version__)
     compare_trees()
     compare_ceilings()
+    time_word2vec()
     time_nccl()

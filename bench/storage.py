@@ -41,7 +41,9 @@ def ours(data: Path, **parameters: object) -> Figures:
 
 
 def fio(kind: str, *arguments: str) -> float:
-    report = output_of(["fio", "--output-format=json", *arguments])
+    """Huge pages for its buffers, as ours have, make far fewer pieces of each request."""
+    huge_pages = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+    report = output_of(["fio", "--output-format=json", *arguments], environment=huge_pages)
     return float(json.loads(report[report.index("{") :])["jobs"][0][kind]["bw_bytes"])
 
 

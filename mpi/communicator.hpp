@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "base/error.hpp"
@@ -131,6 +132,8 @@ class Communicator {
 
   // For --inject: this rank adds a wrong value to its next sum of more than a few values.
   void corrupt_next_large_sum() { corrupt_ = true; }
+  // For a trainer that makes no such sum, and plants the fault itself. True once.
+  bool take_planted_fault() { return std::exchange(corrupt_, false); }
 
  private:
   class Waiting;

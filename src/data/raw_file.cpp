@@ -88,8 +88,16 @@ void RawFile::write(std::span<const char> bytes, std::int64_t offset) const {
   activity().beat();
 }
 
+// Cutting a rounded block back to size would cost a read of it, and a second write.
+void RawFile::write_end(std::span<const char> bytes, std::int64_t offset) {
+  const std::size_t whole = is_direct_ ? bytes.size() / direct_alignment * direct_alignment : 0;
+  write(bytes.first(whole), offset);
+  if (std::exchange(is_direct_, false) && ::fcntl(descriptor_, F_SETFL, 0) != 0) fail("write");
+  write(bytes.subspan(whole), offset + static_cast<std::int64_t>(whole));
+}
+
 void RawFile::finish(std::int64_t bytes, bool durable) {
-  if (::ftruncate(descriptor_, bytes) != 0) fail("write");
+  if (size() != bytes && ::ftruncate(descriptor_, bytes) != 0) fail("write");
   if (durable) sync();
   // A network file system may report a full disk only now.
   if (::close(std::exchange(descriptor_, -1)) != 0) fail("write");

@@ -27,6 +27,8 @@ class RawFile {
   // are read only at the end of the file.
   std::size_t read(std::span<char> buffer, std::int64_t offset) const;
   void write(std::span<const char> bytes, std::int64_t offset) const;
+  // The file's last bytes, with no rounding up: a part of a block goes through the page cache.
+  void write_end(std::span<const char> bytes, std::int64_t offset);
   // Cuts it to `bytes`, waits for the storage if `durable`, and closes it.
   void finish(std::int64_t bytes, bool durable);
   // Waits until it is on the storage.

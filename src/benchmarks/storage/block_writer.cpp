@@ -47,7 +47,7 @@ void BlockWriter::amend_start(std::size_t offset, std::string_view bytes) {
 }
 
 void BlockWriter::finish() {
-  file_.write({buffer_, filled_}, written_);
+  file_.write_end({buffer_, filled_}, written_);
   file_.finish(written_ + static_cast<std::int64_t>(filled_), false);
 }
 

@@ -87,6 +87,7 @@ std::int64_t generation_memory_bytes(int threads) {
 }
 
 void generate_data_set(const DataSet& data, Communicator& ranks, int threads, Progress& progress) {
+  const bool resumes = ranks.any(fs::exists(data.manifest_path()));
   ranks.on_root([&] { prepare_folders(data); });
   progress.say(fmt::format(
       "Generating {} ({}) in {}, where they stay for later runs", counted(data.all_files, "file"),
@@ -110,7 +111,7 @@ void generate_data_set(const DataSet& data, Communicator& ranks, int threads, Pr
     parallel_tasks(writers, static_cast<std::size_t>(own_files), [&](std::size_t own, int writer) {
       if (interruption_requested()) throw Error(ExitStatus::interrupted, "interrupted");
       const std::int64_t file = static_cast<std::int64_t>(own) * ranks.size() + ranks.rank();
-      if (!is_there(data.path_of(file)))
+      if (!resumes || !is_there(data.path_of(file)))
         write_file(data, file, direct, buffers[static_cast<std::size_t>(writer)]);
       activity().beat();
       if (writer == 0) progress.advance(static_cast<std::int64_t>(own));

@@ -170,6 +170,7 @@ class VectorTrainer final : public Trainer {
                        {"trained_words", "1", static_cast<double>(counts_.words)},
                        {"trained_pairs", "1", static_cast<double>(counts_.pairs)},
                        {"vocabulary_words", "1", static_cast<double>(shape_.words)}};
+    if (ranks_.take_planted_fault()) vectors_[0] = replica_.count() > 1 ? vectors_[0] + 1 : NAN;
     outcome.failed_check = check(final_loss);
     const Stopwatch clock;
     ranks_.agree_patiently(ranks_.attempt([&] {
@@ -342,7 +343,7 @@ class VectorTrainer final : public Trainer {
   bool is_closed_ = true;
   double untrained_loss_ = 0;
   Counts counts_;
-  std::span<const float> vectors_;
+  std::span<float> vectors_;
 };
 
 }  // namespace

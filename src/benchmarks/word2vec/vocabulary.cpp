@@ -24,17 +24,20 @@ class RankCounts {
   explicit RankCounts(std::size_t most_bytes) : most_bytes_(most_bytes) {}
 
   void take(WordTable& own) {
+    std::size_t grown = 0;
     for (std::size_t i = 0; i < own.size(); ++i) {
       const std::uint64_t hash = hash_of(own.word(i));
       Shard& shard = shards_[hash >> 56];
       const std::scoped_lock lock(shard.mutex);
+      const std::size_t before = shard.words.bytes();
       shard.words.add(own.word(i), hash, own.count(i));
-      if (shard.words.bytes() * shards_.size() > most_bytes_) is_full_ = true;
+      grown += shard.words.bytes() - before;
     }
+    bytes_ += grown;
     own = {};
   }
 
-  [[nodiscard]] bool is_full() const { return is_full_; }
+  [[nodiscard]] bool is_full() const { return bytes_ > most_bytes_; }
   [[nodiscard]] std::size_t shards() const { return shards_.size(); }
   WordTable remove(std::size_t shard) { return std::exchange(shards_[shard].words, {}); }
 
@@ -44,7 +47,7 @@ class RankCounts {
     WordTable words;
   };
   std::size_t most_bytes_;
-  std::atomic<bool> is_full_ = false;
+  std::atomic<std::size_t> bytes_ = 0;
   std::array<Shard, 256> shards_;
 };
 
