@@ -41,7 +41,7 @@ TEST(Sampling, FollowsTheOriginalTool) {
   EXPECT_THAT(widths, Pointwise(FloatNear(1500), {0.F, 25e4F, 25e4F, 25e4F, 25e4F}));
 }
 
-// The words are so many that no row comes twice in a window, where back ends may differ.
+// The words are so many that a row hardly ever comes twice in a window, where back ends may differ.
 class Training : public testing::TestWithParam<Shape> {
  public:
   Training()
@@ -54,7 +54,20 @@ class Training : public testing::TestWithParam<Shape> {
   struct Window {
     std::vector<float*> contexts;
     std::vector<std::uint32_t> outputs;
+    bool has_word = true;  // as its first output
   };
+
+  // A back end takes so many contexts and outputs at once, and each group sees what the last left.
+  void train_in_groups(const Window& window, float rate) {
+    const auto part = [](const auto& all, std::size_t first, std::size_t most) {
+      return std::vector(all.data() + first, all.data() + std::min(all.size(), first + most));
+    };
+    for (std::size_t c = 0; c < window.contexts.size(); c += most_contexts) {
+      for (std::size_t k = 0; k < window.outputs.size(); k += most_outputs) {
+        train_window({part(window.contexts, c, most_contexts), part(window.outputs, k, most_outputs), k == 0}, rate);
+      }
+    }
+  }
 
   void train_window(const Window& window, float rate) {
     const std::size_t stride = shape.stride();
@@ -64,7 +77,7 @@ class Training : public testing::TestWithParam<Shape> {
         const float* input = &old[c * stride];
         const float* output = &old[(window.contexts.size() + k) * stride];
         const float step =
-            step_of(std::inner_product(input, input + stride, output, 0.F), k == 0 ? 1 : 0, rate);
+            step_of(std::inner_product(input, input + stride, output, 0.F), k == 0 && window.has_word ? 1 : 0, rate);
         for (std::size_t i = 0; i < stride; ++i) {
           window.contexts[c][i] += step * output[i];
           expected[(shape.words + window.outputs[k]) * stride + i] += step * input[i];
@@ -104,12 +117,11 @@ class Training : public testing::TestWithParam<Shape> {
           window.outputs.push_back(
               negative_of(shape, sampling.tables(), bits, static_cast<unsigned>(k)));
         pairs += std::ssize(window.contexts);
-        train_window(window, stretch.first_rate);
+        train_in_groups(window, stretch.first_rate);
       }
     }
   }
 
-  // Outputs or contexts past a group see the rows that the last group left: a second-order change.
   template <class Make>
   void expect_plain_training(const Make& make) {
     const std::vector<RowPair> probes{{7, static_cast<std::uint32_t>(shape.words) + 14}};
@@ -143,8 +155,7 @@ class Training : public testing::TestWithParam<Shape> {
       error += std::abs(got[i] - expected[i]);
       change += std::abs(expected[i] - start[i]);
     }
-    const bool has_groups = shape.negatives > 5 || shape.window > 5 || shape.dimensions > 320;
-    EXPECT_LT(error, change * (has_groups ? 0.15 : 1e-3));
+    EXPECT_LT(error, change * 0.01);
     EXPECT_EQ(ops->counts().words, 3 * 117);
     EXPECT_EQ(ops->counts().pairs, pairs);
   }
@@ -154,6 +165,8 @@ class Training : public testing::TestWithParam<Shape> {
   std::vector<std::uint32_t> tokens;
   std::vector<float> expected;
   std::int64_t pairs = 0;
+  std::size_t most_contexts = 10;
+  std::size_t most_outputs = 6;
 };
 
 TEST_P(Training, IsPlainTrainingOnEveryTarget) {
@@ -168,6 +181,8 @@ TEST_P(Training, IsPlainTrainingOnEveryTarget) {
 
 TEST_P(Training, IsPlainTrainingOnTheGpu) {
   SHAKEDOWN_REQUIRE_GPU();
+  most_contexts = 1000;
+  most_outputs = shape.dimensions > 320 ? 1 : 6;
   expect_plain_training([&](const word2vec::Setup& setup) {
     return device::cuda_module().make_word2vec_ops(test_gpu(), setup);
   });
