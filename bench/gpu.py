@@ -76,7 +76,7 @@ def compare_ceilings() -> None:
 
 
 def xgboost_rows() -> Any:
-    """The generator's recipe with PyTorch's random numbers: the same work, though not the same rows."""
+    """The generator's recipe with PyTorch's random numbers: the same work, on other rows."""
     import xgboost
 
     features = torch.rand(ROWS, 100, device="cuda")

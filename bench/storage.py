@@ -6,6 +6,7 @@ import os
 import shutil
 import tempfile
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -54,7 +55,8 @@ def fio_read(data: Path, direct: bool, depth: int, engine: str) -> float:
     block = min(1 << 20, files[0].stat().st_size // 4096 * 4096)
     with tempfile.TemporaryDirectory() as folder:
         text = (
-            f"[global]\nrw=read\nbs={block}\ndirect={int(direct)}\nioengine={engine}\niodepth={depth // jobs}\n"
+            f"[global]\nrw=read\nbs={block}\ndirect={int(direct)}\nioengine={engine}\n"
+            f"iodepth={depth // jobs}\n"
             "file_service_type=sequential\nopenfiles=1\nthread\ngroup_reporting\n"
         )
         for job in range(jobs):
@@ -118,7 +120,8 @@ def compare_writing(options: argparse.Namespace) -> None:
         )
 
     workloads = options.workloads or list(FILES)
-    contenders = {f"generate {name}": partial(generation, name) for name in workloads} | {
+    contenders: dict[str, Callable[[], float]] = {
+        **{f"generate {name}": partial(generation, name) for name in workloads},
         "checkpoint": lambda: run_shakedown("checkpoint", data_dir=cleared(), scale=0.04)[
             "write_bytes_per_second"
         ],

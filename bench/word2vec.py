@@ -29,9 +29,8 @@ def figures_of(name: str, seconds: float, vectors: KeyedVectors, pairs: Path | N
 
 def time_ours(options: argparse.Namespace) -> Figures:
     found = ours(options)
-    scored = {
-        "Shakedown score": value for name, value in found.items() if name.endswith("_spearman")
-    }
+    scores = [value for name, value in found.items() if name.endswith("_spearman")]
+    scored = {"Shakedown score": scores[0]} if scores else {}
     return {"Shakedown seconds": found["train_seconds"], "words": found["trained_words"]} | scored
 
 

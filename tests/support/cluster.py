@@ -26,11 +26,15 @@ class Cluster:
             ["mpirun", "--version"], capture_output=True, text=True, check=True
         )
         if "Open MPI) 4" in version.stdout:
-            runtime = f"--mca plm_rsh_agent {self.agent} --mca plm_rsh_no_tree_spawn 1 --mca oob_tcp_if_include"
+            option, shell, interfaces = "--mca", "plm_rsh", "oob_tcp_if_include"
         else:
-            runtime = f"--prtemca plm_ssh_agent {self.agent} --prtemca plm_ssh_no_tree_spawn 1 --prtemca prte_if_include"
+            option, shell, interfaces = "--prtemca", "plm_ssh", "prte_if_include"
         hosts = ",".join(f"{NETWORK}.{node}:{ranks}" for node, ranks in enumerate(ranks_by_node, 1))
-        flags = f"{runtime} {NETWORK}.0/24 --mca btl_tcp_if_include {NETWORK}.0/24 --bind-to none --host {hosts}"
+        flags = (
+            f"{option} {shell}_agent {self.agent} {option} {shell}_no_tree_spawn 1 "
+            f"{option} {interfaces} {NETWORK}.0/24 --mca btl_tcp_if_include {NETWORK}.0/24 "
+            f"--bind-to none --host {hosts}"
+        )
         return {
             "ranks": sum(ranks_by_node),
             "outer": ("ip", "netns", "exec", f"{self.name}-hub"),

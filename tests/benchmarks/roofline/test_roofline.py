@@ -37,8 +37,10 @@ def test_the_libraries_keep_to_the_simd_target():
 
 def test_a_training_is_shown_as_a_share_of_the_ceilings_of_the_same_threads():
     Path("s.toml").write_text(
-        '[[case]]\nbenchmark = "gbdt"\nrows = 1000\nfeatures = 10\ndepth = 1\nrounds = 4\nthreads = [1, 2]\n'
-        '[[case]]\nbenchmark = "roofline"\narray_bytes = "64K"\nmatrix = 40\nseconds = 0.01\nthreads = 1\n'
+        '[[case]]\nbenchmark = "gbdt"\nrows = 1000\nfeatures = 10\n'
+        "depth = 1\nrounds = 4\nthreads = [1, 2]\n"
+        '[[case]]\nbenchmark = "roofline"\narray_bytes = "64K"\n'
+        "matrix = 40\nseconds = 0.01\nthreads = 1\n"
     )
     rows = json.loads(shakedown("run", "s.toml", "--format=json").stdout)
     value = {(row["case"], row["metric"]): row["value"] for row in rows}

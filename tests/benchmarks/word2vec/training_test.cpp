@@ -64,7 +64,9 @@ class Training : public testing::TestWithParam<Shape> {
     };
     for (std::size_t c = 0; c < window.contexts.size(); c += most_contexts) {
       for (std::size_t k = 0; k < window.outputs.size(); k += most_outputs) {
-        train_window({part(window.contexts, c, most_contexts), part(window.outputs, k, most_outputs), k == 0}, rate);
+        train_window({part(window.contexts, c, most_contexts),
+                      part(window.outputs, k, most_outputs), k == 0},
+                     rate);
       }
     }
   }
@@ -76,8 +78,8 @@ class Training : public testing::TestWithParam<Shape> {
       for (std::size_t k = 0; k < window.outputs.size(); ++k) {
         const float* input = &old[c * stride];
         const float* output = &old[(window.contexts.size() + k) * stride];
-        const float step =
-            step_of(std::inner_product(input, input + stride, output, 0.F), k == 0 && window.has_word ? 1 : 0, rate);
+        const float step = step_of(std::inner_product(input, input + stride, output, 0.F),
+                                   k == 0 && window.has_word ? 1 : 0, rate);
         for (std::size_t i = 0; i < stride; ++i) {
           window.contexts[c][i] += step * output[i];
           expected[(shape.words + window.outputs[k]) * stride + i] += step * input[i];
