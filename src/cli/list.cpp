@@ -20,9 +20,7 @@ std::string overview() {
   for (const Suite& suite : built_in_suites()) suites.push_back({suite.name, suite.description});
   Table profiles;
   for (const Profile& profile : built_in_profiles("storage")) {
-    std::vector<std::string> accelerators;
-    for (const auto& [name, assignments] : profile.accelerators) accelerators.push_back(name);
-    profiles.push_back({profile.name, profile.description, join(accelerators, " ")});
+    profiles.push_back({profile.name, profile.description, join(profile.accelerator_names(), " ")});
   }
   return fmt::format(
       "Benchmarks:\n{}\nSuites:\n{}\nStorage workloads, and their accelerators:\n{}\nSIMD targets "

@@ -30,6 +30,12 @@ Profile parse_profile(std::string_view text, const std::filesystem::path& source
 
 }  // namespace
 
+std::vector<std::string> Profile::accelerator_names() const {
+  std::vector<std::string> names(accelerators.size());
+  std::ranges::transform(accelerators, names.begin(), [](const auto& one) { return one.first; });
+  return names;
+}
+
 std::vector<Profile> built_in_profiles(const std::string& folder) {
   std::vector<Profile> profiles;
   for (const BuiltInInput& input : built_in_inputs()) {

@@ -14,6 +14,8 @@ struct Profile {
   std::vector<Assignment> assignments;
   // What differs between accelerators, in the order written.
   std::vector<std::pair<std::string, std::vector<Assignment>>> accelerators;
+
+  [[nodiscard]] std::vector<std::string> accelerator_names() const;
 };
 
 // Those of inputs/FOLDER.

@@ -47,7 +47,7 @@ def test_list_and_help_come_from_the_declarations():
 
 def test_the_quick_suite_passes_and_says_where_its_results_are():
     stdout = shakedown("run", "quick").stdout
-    (path,) = Path("outputs").iterdir()
+    (path,) = Path("outputs").glob("*.h5")
     assert stdout == f"{shakedown('report', path).stdout}\nResults are in {path}\n"
     assert {case.attributes["status"] for case in read_cases(path)} == {"passed"}
 

@@ -17,7 +17,7 @@ extern "C" {
 
 int nvmlInit_v2() { return 0; }
 int nvmlDeviceGetHandleByUUID(const char* /*uuid*/, void** device) {
-  return give<void*>(device, device);
+  return give(device, static_cast<void*>(device));
 }
 int nvmlDeviceGetUtilizationRates(void* /*device*/, unsigned* rates) {
   return give(rates, 80U) + give(rates + 1, 30U);

@@ -100,8 +100,7 @@ void apply_workload(Settings& settings) {
   const Profile profile = find_profile("storage", settings.text("workload"), "--workload");
   const std::vector<Parameter> allowed = profile_parameters();
   apply_profile(profile.assignments, allowed, settings);
-  std::vector<std::string> known;
-  for (const auto& [name, assignments] : profile.accelerators) known.push_back(name);
+  const std::vector<std::string> known = profile.accelerator_names();
   if (!settings.has("accelerator") && !known.empty()) settings.values["accelerator"] = known[0];
   if (settings.has("accelerator")) {
     const auto index = static_cast<std::size_t>(

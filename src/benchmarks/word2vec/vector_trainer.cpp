@@ -228,7 +228,7 @@ class VectorTrainer final : public Trainer {
       }
       const std::size_t before = probes_.size();
       const std::uint64_t key =
-          hash_combine(~seed_, static_cast<std::uint64_t>(ranks_.rank() * places + place));
+          hash_combine(~seed_, static_cast<std::uint64_t>(std::int64_t{ranks_.rank()} * places + place));
       add_probes(probes_, tokens, shape_, sampling_.tables(), key, each);
       // Subsampling may leave nothing of a very small text.
       if (probes_.size() == before)
