@@ -28,16 +28,20 @@ set_target_properties(shakedown_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # scattered loads and stores are faster so.
 target_compile_options(shakedown_kernels PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:$<$<CONFIG:Release>:-O2>;-fno-tree-slp-vectorize>")
+# Networks need not give the same bits on every target. Their tiles read bf16 pairs as floats.
+file(GLOB network_loops kernels/nn/cpu/*_loops.cpp)
+set_source_files_properties(${network_loops} kernels/blas/tiled_product.cpp PROPERTIES
+  COMPILE_OPTIONS "-ffp-contract=fast;-fno-math-errno;-fno-strict-aliasing")
 add_layer(base src/base fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 add_layer(mpi mpi shakedown_base shakedown_kernels Boost::mpi Boost::serialization MPI::MPI_CXX)
 add_layer(system src/system shakedown_base hwloc OpenMP::OpenMP_CXX)
 add_layer(results src/results shakedown_base hdf5::hdf5_hl hdf5::hdf5)
 add_layer(data src/data shakedown_mpi shakedown_system FastFloat::fast_float ZLIB::ZLIB uring)
-add_layer(harness src/harness shakedown_mpi shakedown_results shakedown_system
+add_layer(harness src/harness shakedown_data shakedown_results
           tomlplusplus::tomlplusplus ZLIB::ZLIB)
 add_generated_sources(shakedown_harness)
 add_layer(analysis src/analysis shakedown_results)
-add_layer(benchmarks src/benchmarks shakedown_harness shakedown_data isal)
+add_layer(benchmarks src/benchmarks shakedown_harness isal)
 add_layer(cli src/cli shakedown_benchmarks shakedown_analysis CLI11::CLI11)
 
 add_executable(shakedown src/main.cpp)

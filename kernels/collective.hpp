@@ -1,6 +1,8 @@
 // One exchange between ranks, in terms that MPI and NCCL share.
 #pragma once
 
+#include <span>
+
 #include "kernels/data_type.hpp"
 
 namespace shakedown {
@@ -34,11 +36,15 @@ struct Collective {
   int from = nobody;
   int messages = 1;
 
+  // For an uneven alltoall: how many shares go to each rank, and how many come from it.
+  std::span<const std::int64_t> sent = {};
+  std::span<const std::int64_t> received = {};
+
   [[nodiscard]] std::size_t bytes() const { return count * size_of(type); }
-  [[nodiscard]] const void* in_share(int index) const {
+  [[nodiscard]] const void* in_share(std::int64_t index) const {
     return static_cast<const char*>(in) + static_cast<std::size_t>(index) * bytes();
   }
-  [[nodiscard]] void* out_share(int index) const {
+  [[nodiscard]] void* out_share(std::int64_t index) const {
     return static_cast<char*>(out) + static_cast<std::size_t>(index) * bytes();
   }
 };

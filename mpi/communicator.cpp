@@ -3,12 +3,13 @@
 #include <boost/mpi/collectives.hpp>
 #include <boost/mpi/communicator.hpp>
 #include <boost/serialization/string.hpp>
-#include <climits>
+#include <numeric>
 
 #include "base/activity.hpp"
 #include "base/stopwatch.hpp"
 #include "mpi/background.hpp"
 #include "mpi/gpu_exchange.hpp"
+#include "mpi/mpi_collective.hpp"
 #include "mpi/shared_all_reduce.hpp"
 
 namespace shakedown {
@@ -29,24 +30,6 @@ void corrupt_last_of(SharedValues shared) {
   shared.stream->copy(last, &value, sizeof value);
   shared.stream->finish();
 }
-
-// MPI-3 counts and offsets are ints.
-struct Blocks {
-  std::vector<int> counts;
-  std::vector<int> offsets;
-  std::int64_t total = 0;
-
-  explicit Blocks(const std::vector<std::int64_t>& sizes) {
-    for (const std::int64_t size : sizes) {
-      if (total + size > INT_MAX) {
-        throw run_error("an exchange of more than 2^31 items on one rank; use more ranks");
-      }
-      counts.push_back(static_cast<int>(size));
-      offsets.push_back(static_cast<int>(total));
-      total += size;
-    }
-  }
-};
 
 }  // namespace
 
@@ -171,6 +154,20 @@ void Communicator::start_all_reduce(const Collective& call, device::Stream* stre
   }
 }
 
+void Communicator::start_all_to_all(const Collective& call, device::Stream* stream) {
+  if (stream == nullptr) {
+    background().start(
+        [handle = handle_, rank = rank_, call] { run_with_mpi(call, *handle, rank); });
+    return;
+  }
+  links_->gpus.value().all_to_all(call, *stream, [&](const Collective& on_host) {
+    Communicator untimed = *this;
+    const Waiting waiting(untimed);
+    run_with_mpi(on_host, *handle_, rank_);
+  });
+  started_on_ = stream;
+}
+
 void Communicator::charge(const Communicator& part, const std::function<void()>& work) {
   const double before = part.seconds_;
   work();
@@ -239,17 +236,17 @@ void Communicator::exchange(const void* items, std::size_t item_bytes,
                             std::vector<std::int64_t>& counts,
                             const std::function<void*(std::size_t)>& make_room) {
   const Waiting timed(*this);
-  const Blocks sent(counts);
-  boost::mpi::all_to_all(*handle_, std::vector(counts), counts);
-  const Blocks received(counts);
-  void* room = make_room(static_cast<std::size_t>(received.total));
-  MPI_Datatype item = MPI_DATATYPE_NULL;
-  BOOST_MPI_CHECK_RESULT(MPI_Type_contiguous, (static_cast<int>(item_bytes), MPI_BYTE, &item));
-  BOOST_MPI_CHECK_RESULT(MPI_Type_commit, (&item));
-  BOOST_MPI_CHECK_RESULT(MPI_Alltoallv,
-                         (items, sent.counts.data(), sent.offsets.data(), item, room,
-                          received.counts.data(), received.offsets.data(), item, *handle_));
-  BOOST_MPI_CHECK_RESULT(MPI_Type_free, (&item));
+  const std::vector<std::int64_t> sent = counts;
+  boost::mpi::all_to_all(*handle_, sent, counts);
+  void* room = make_room(static_cast<std::size_t>(std::reduce(counts.begin(), counts.end())));
+  run_with_mpi({.kind = Collective::Kind::alltoall,
+                .in = items,
+                .out = room,
+                .count = item_bytes,
+                .type = DataType::int8,
+                .sent = sent,
+                .received = counts},
+               *handle_, rank_);
 }
 
 std::optional<Error> Communicator::attempt(const std::function<void()>& work) const {

@@ -75,6 +75,8 @@ class Communicator {
   // On another thread, until finish_started() or the next collective; or on a GPU's `stream`, until
   // the former. Only the time spent waiting for it counts in seconds().
   void start_all_reduce(const Collective& call, device::Stream* stream = nullptr);
+  // The same for an uneven alltoall among several ranks.
+  void start_all_to_all(const Collective& call, device::Stream* stream);
   void finish_started();
 
   // Each is collective the first time, and then kept for all copies of this communicator.

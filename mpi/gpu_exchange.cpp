@@ -1,6 +1,7 @@
 #include "mpi/gpu_exchange.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "base/activity.hpp"
@@ -55,6 +56,31 @@ void GpuExchange::stage(const Collective& call, device::Stream& stream,
     on_host(piece);
     stream.copy(on_device, staging_.data(), piece.bytes());
   }
+  stream.finish();
+  seconds_ += clock.seconds();
+}
+
+void GpuExchange::all_to_all(const Collective& call, device::Stream& stream,
+                             const std::function<void(const Collective&)>& on_host) {
+  if (nccl_) {
+    nccl_->queue(call, stream);
+    return;
+  }
+  stream.finish();
+  const Stopwatch clock;
+  const auto bytes_of = [&](std::span<const std::int64_t> shares) {
+    return call.bytes() * static_cast<std::size_t>(std::reduce(shares.begin(), shares.end()));
+  };
+  const std::size_t sent = bytes_of(call.sent);
+  const std::size_t received = bytes_of(call.received);
+  if (staging_.bytes() < sent + received) staging_ = {gpu_, 2 * (sent + received)};
+  Collective staged = call;
+  staged.in = staging_.data();
+  staged.out = staging_.data() + sent;
+  stream.copy(staging_.data(), call.in, sent);
+  stream.finish();
+  on_host(staged);
+  stream.copy(call.out, staged.out, received);
   stream.finish();
   seconds_ += clock.seconds();
 }

@@ -23,6 +23,10 @@ class GpuExchange {
   void all_reduce(const Collective& call, device::Stream& stream,
                   const std::function<void(const Collective&)>& on_host);
 
+  // An uneven one, likewise. With NCCL it is not timed.
+  void all_to_all(const Collective& call, device::Stream& stream,
+                  const std::function<void(const Collective&)>& on_host);
+
   // That the GPU has spent in all_reduce, waiting for other ranks included, as far as it has got.
   double seconds();
 

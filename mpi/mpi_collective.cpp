@@ -86,6 +86,36 @@ void exchange_messages(const Collective& call, MPI_Comm ranks) {
   }
 }
 
+// MPI-3 counts and offsets are ints.
+struct Blocks {
+  std::vector<int> counts;
+  std::vector<int> offsets;
+  std::int64_t total = 0;
+
+  explicit Blocks(std::span<const std::int64_t> sizes) {
+    for (const std::int64_t size : sizes) {
+      if (total + size > INT_MAX) {
+        throw run_error("an exchange of more than 2^31 items on one rank; use more ranks");
+      }
+      counts.push_back(static_cast<int>(size));
+      offsets.push_back(static_cast<int>(total));
+      total += size;
+    }
+  }
+};
+
+void exchange_unevenly(const Collective& call, MPI_Comm ranks) {
+  const Blocks sent(call.sent);
+  const Blocks received(call.received);
+  MPI_Datatype share = MPI_DATATYPE_NULL;
+  BOOST_MPI_CHECK_RESULT(MPI_Type_contiguous, (static_cast<int>(call.bytes()), MPI_BYTE, &share));
+  BOOST_MPI_CHECK_RESULT(MPI_Type_commit, (&share));
+  BOOST_MPI_CHECK_RESULT(MPI_Alltoallv,
+                         (call.in, sent.counts.data(), sent.offsets.data(), share, call.out,
+                          received.counts.data(), received.offsets.data(), share, ranks));
+  BOOST_MPI_CHECK_RESULT(MPI_Type_free, (&share));
+}
+
 void reduce_scatter(const Collective& call, MPI_Comm ranks, int rank) {
   const bool in_place = call.out == call.in || call.out == call.in_share(rank);
   void* result = in_place ? const_cast<void*>(call.in) : call.out;
@@ -118,6 +148,10 @@ void run_in_pieces(const Collective& call, MPI_Comm ranks, int rank) {
 void run_with_mpi(const Collective& call, MPI_Comm ranks, int rank) {
   if (call.count > INT_MAX) {
     run_in_pieces(call, ranks, rank);
+    return;
+  }
+  if (!call.sent.empty()) {
+    exchange_unevenly(call, ranks);
     return;
   }
   const auto count = static_cast<int>(call.count);

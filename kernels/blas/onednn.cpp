@@ -4,6 +4,7 @@
 #include <map>
 #include <oneapi/dnnl/dnnl.hpp>
 
+#include "kernels/blas/block_multiplier.hpp"
 #include "kernels/blas/cpu_multipliers.hpp"
 #include "kernels/simd.hpp"
 
@@ -36,17 +37,14 @@ memory::desc describe(DataType type, std::size_t rows, std::size_t columns, std:
           transposed ? memory::dims{1, step} : memory::dims{step, 1}};
 }
 
-struct Plan {
-  dnnl::matmul primitive;
-  std::unordered_map<int, memory> arguments;
-};
+memory::desc describe_b(const MatrixProduct& product) {
+  return describe(operand_type(product.arithmetic), product.inner, product.columns,
+                  product.b.stride, product.b.transposed);
+}
 
-Plan make_plan(const MatrixProduct& product) {
-  const DataType type = operand_type(product.arithmetic);
-  const auto a =
-      describe(type, product.rows, product.inner, product.a.stride, product.a.transposed);
-  const auto b =
-      describe(type, product.inner, product.columns, product.b.stride, product.b.transposed);
+dnnl::matmul::primitive_desc choose(const MatrixProduct& product, const memory::desc& b) {
+  const auto a = describe(operand_type(product.arithmetic), product.rows, product.inner,
+                          product.a.stride, product.a.transposed);
   const auto c = describe(product.c_type, product.rows, product.columns, product.c_stride, false);
   dnnl::primitive_attr attributes;
   attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
@@ -54,15 +52,42 @@ Plan make_plan(const MatrixProduct& product) {
   if (product.accumulate) after.append_sum();
   attributes.set_post_ops(after);
 #if DNNL_VERSION_MAJOR < 3
-  const dnnl::matmul::primitive_desc chosen({a, b, c}, attributes, engine());
+  return {{a, b, c}, attributes, engine()};
 #else
-  const dnnl::matmul::primitive_desc chosen(engine(), a, b, c, attributes);
+  return {engine(), a, b, c, attributes};
 #endif
-  return {dnnl::matmul(chosen),
-          {{DNNL_ARG_SRC, {a, engine(), nullptr}},
-           {DNNL_ARG_WEIGHTS, {b, engine(), nullptr}},
-           {DNNL_ARG_DST, {c, engine(), nullptr}},
-           {DNNL_ARG_SCRATCHPAD, {chosen.scratchpad_desc(), engine()}}}};
+}
+
+class Plan {
+ public:
+  explicit Plan(const dnnl::matmul::primitive_desc& chosen)
+      : primitive_(chosen),
+        arguments_{{DNNL_ARG_SRC, {chosen.src_desc(), engine(), nullptr}},
+                   {DNNL_ARG_WEIGHTS, {chosen.weights_desc(), engine(), nullptr}},
+                   {DNNL_ARG_DST, {chosen.dst_desc(), engine(), nullptr}},
+                   {DNNL_ARG_SCRATCHPAD, {chosen.scratchpad_desc(), engine()}}} {}
+
+  void run(const MatrixProduct& product, dnnl::stream& stream) {
+    arguments_[DNNL_ARG_SRC].set_data_handle(const_cast<void*>(product.a.data));
+    arguments_[DNNL_ARG_WEIGHTS].set_data_handle(const_cast<void*>(product.b.data));
+    arguments_[DNNL_ARG_DST].set_data_handle(product.c);
+    primitive_.execute(stream, arguments_);
+    stream.wait();
+  }
+
+ private:
+  dnnl::matmul primitive_;
+  std::unordered_map<int, memory> arguments_;
+};
+
+using Plans = std::map<decltype(MatrixProduct().shape()), Plan>;
+
+Plan& plan_for(const MatrixProduct& product, memory::desc (*layout_of_b)(const MatrixProduct&),
+               Plans& plans) {
+  auto known = plans.find(product.shape());
+  if (known == plans.end())
+    known = plans.emplace(product.shape(), choose(product, layout_of_b(product))).first;
+  return known->second;
 }
 
 class OneDnnMultiplier final : public Multiplier {
@@ -81,20 +106,76 @@ class OneDnnMultiplier final : public Multiplier {
       dnnl::error::wrap_c_api(static_cast<dnnl_status_t>(status), "oneDNN failed to multiply");
       return;
     }
-    auto known = plans_.find(product.shape());
-    if (known == plans_.end()) known = plans_.emplace(product.shape(), make_plan(product)).first;
-    Plan& plan = known->second;
-    plan.arguments[DNNL_ARG_SRC].set_data_handle(const_cast<void*>(product.a.data));
-    plan.arguments[DNNL_ARG_WEIGHTS].set_data_handle(const_cast<void*>(product.b.data));
-    plan.arguments[DNNL_ARG_DST].set_data_handle(product.c);
-    plan.primitive.execute(stream_, plan.arguments);
-    stream_.wait();
+    plan_for(product, describe_b, plans_).run(product, stream_);
   }
 
  private:
   int threads_;
   dnnl::stream stream_;
-  std::map<decltype(MatrixProduct().shape()), Plan> plans_;
+  Plans plans_;
+};
+
+// The layout that oneDNN likes best for a usual number of rows.
+memory::desc describe_packed_b(const MatrixProduct& product) {
+  MatrixProduct usual = product;
+  usual.rows = 64;
+  usual.a = {nullptr, product.inner};
+  usual.c_stride = product.columns;
+  usual.accumulate = false;
+  const memory::desc any(
+      {static_cast<memory::dim>(product.inner), static_cast<memory::dim>(product.columns)},
+      product.arithmetic == Arithmetic::bf16 ? memory::data_type::bf16 : memory::data_type::f32,
+      memory::format_tag::any);
+  return choose(usual, any).weights_desc();
+}
+
+std::string description() {
+  const dnnl::version_t& version = *dnnl::version();
+  return "oneDNN " + std::to_string(version.major) + '.' + std::to_string(version.minor) + '.' +
+         std::to_string(version.patch) + ' ' + instruction_set();
+}
+
+class OneDnnBlockMultiplier final : public BlockMultiplier {
+ public:
+  [[nodiscard]] std::string description() const override { return shakedown::description(); }
+  void multiply(const MatrixProduct& product) override { unpacked_.multiply(product); }
+
+  std::size_t packed_bytes(const MatrixProduct& product) override {
+    omp_set_num_threads(1);
+    return describe_packed_b(product).get_size();
+  }
+
+  void pack_b(const MatrixProduct& product, void* packed) override {
+    omp_set_num_threads(1);
+    auto known = packers_.find(product.shape());
+    if (known == packers_.end()) {
+      const memory from(describe_b(product), engine(), nullptr);
+      const memory to(describe_packed_b(product), engine(), nullptr);
+      known = packers_.emplace(product.shape(), Packer{{from, to}, from, to}).first;
+    }
+    Packer& packer = known->second;
+    packer.from.set_data_handle(const_cast<void*>(product.b.data));
+    packer.to.set_data_handle(packed);
+    packer.primitive.execute(stream_, packer.from, packer.to);
+    stream_.wait();
+  }
+
+  void multiply_packed(const MatrixProduct& product) override {
+    omp_set_num_threads(1);
+    plan_for(product, describe_packed_b, plans_).run(product, stream_);
+  }
+
+ private:
+  struct Packer {
+    dnnl::reorder primitive;
+    memory from;
+    memory to;
+  };
+
+  OneDnnMultiplier unpacked_{1};
+  dnnl::stream stream_{engine()};
+  Plans plans_;
+  std::map<Plans::key_type, Packer> packers_;
 };
 
 }  // namespace
@@ -106,11 +187,17 @@ bool onednn_has_bf16() {
          name.find("amx") != std::string::npos || name.starts_with("avx10");
 }
 
+bool onednn_knows_better() {
+  const std::string name = instruction_set();
+  return name.find("amx") != std::string::npos || selected_simd_target() == "neon";
+}
+
 MatrixLibrary make_onednn_multiplier(int threads) {
-  const dnnl::version_t& version = *dnnl::version();
-  return {"oneDNN " + std::to_string(version.major) + '.' + std::to_string(version.minor) + '.' +
-              std::to_string(version.patch) + ' ' + instruction_set(),
-          std::make_unique<OneDnnMultiplier>(threads)};
+  return {description(), std::make_unique<OneDnnMultiplier>(threads)};
+}
+
+std::unique_ptr<BlockMultiplier> make_onednn_block_multiplier() {
+  return std::make_unique<OneDnnBlockMultiplier>();
 }
 
 }  // namespace shakedown

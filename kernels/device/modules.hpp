@@ -11,7 +11,13 @@
 #include "kernels/roofline/ops.hpp"
 #include "kernels/word2vec/ops.hpp"
 
+namespace shakedown::nn {
+class Ops;
+}
+
 namespace shakedown::device {
+
+using MakeMultiplier = std::unique_ptr<Multiplier> (*)(Gpu&, Stream&);
 
 // The CUDA runtime, and every workload's kernels.
 struct CudaModule {
@@ -25,13 +31,14 @@ struct CudaModule {
                                               gbdt::Batching);
   std::unique_ptr<roofline::Ops> (*make_roofline_ops)(Gpu&, std::size_t elements);
   std::unique_ptr<word2vec::Ops> (*make_word2vec_ops)(Gpu&, const word2vec::Setup&);
+  std::unique_ptr<nn::Ops> (*make_nn_ops)(Gpu&, Arithmetic, MakeMultiplier);
 };
 
 struct BlasModule {
   static constexpr std::size_t workspace_bytes = std::size_t{32} << 20;
   std::string (*version)();
   // Its products are queued on the stream. A new shape may not be captured in a graph.
-  std::unique_ptr<Multiplier> (*make_multiplier)(Gpu& gpu, Stream& stream);
+  MakeMultiplier make_multiplier;
 };
 
 // One rank of a group that exchanges device buffers. No two of its ranks may share a GPU.

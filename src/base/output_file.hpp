@@ -16,6 +16,8 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::string_view bytes);
+  // For a library that writes the file itself.
+  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
   void commit();
 
  private:

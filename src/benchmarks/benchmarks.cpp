@@ -3,6 +3,8 @@
 #include "benchmarks/checkpoint/checkpoint.hpp"
 #include "benchmarks/collectives/collectives.hpp"
 #include "benchmarks/gbdt/gbdt.hpp"
+#include "benchmarks/lstm/lstm.hpp"
+#include "benchmarks/recsys/recsys.hpp"
 #include "benchmarks/roofline/roofline.hpp"
 #include "benchmarks/storage/storage.hpp"
 #include "benchmarks/word2vec/word2vec.hpp"
@@ -11,8 +13,9 @@ namespace shakedown {
 
 std::span<const Benchmark> all_benchmarks() {
   static const std::vector<Benchmark> list{
-      gbdt::benchmark(),        word2vec::benchmark(), roofline::benchmark(),
-      collectives::benchmark(), storage::benchmark(),  checkpoint::benchmark(),
+      gbdt::benchmark(),    word2vec::benchmark(),   lstm::benchmark(),
+      recsys::benchmark(),  roofline::benchmark(),   collectives::benchmark(),
+      storage::benchmark(), checkpoint::benchmark(),
   };
   return list;
 }

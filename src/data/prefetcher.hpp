@@ -56,6 +56,18 @@ class Prefetcher {
     return oldest.get();
   }
 
+  [[nodiscard]] bool is_ready() {
+    const std::scoped_lock lock(queue_mutex_);
+    return !queue_.empty() &&
+           queue_.front().wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  }
+
+  // How long no work could start because the consumer was behind.
+  [[nodiscard]] double full_seconds() {
+    const std::scoped_lock lock(queue_mutex_);
+    return full_seconds_;
+  }
+
   // How long the consumer has waited.
   [[nodiscard]] double wait_seconds() const { return wait_seconds_; }
 
@@ -67,7 +79,9 @@ class Prefetcher {
   std::optional<std::packaged_task<Item()>> claim(const std::stop_token& stop) {
     const std::scoped_lock turn(source_mutex_);
     std::unique_lock lock(queue_mutex_);
+    const Stopwatch clock;
     changed_.wait(lock, stop, [&] { return queue_.size() < depth_ || ended_; });
+    full_seconds_ += clock.seconds();
     if (ended_ || stop.stop_requested()) return std::nullopt;
     lock.unlock();
     Task task;
@@ -95,6 +109,7 @@ class Prefetcher {
   std::deque<std::future<Item>> queue_;
   bool ended_ = false;
   double wait_seconds_ = 0;
+  double full_seconds_ = 0;
   std::vector<std::jthread> workers_;  // last, so that they stop before the rest is destroyed
 };
 

@@ -60,7 +60,9 @@ class TrainingRun {
       context_.progress.enter("saving the model");
       const Stopwatch clock;
       world_.agree_patiently(world_.attempt([&] {
-        if (world_.is_root()) instances_[0].trainer->save_model(settings_.text("save_model"));
+        const Trainer& first = *instances_[0].trainer;
+        const int savers = first.work().saves_together ? layout_.ranks(0).size() : 1;
+        if (world_.rank() < savers) first.save_model(settings_.text("save_model"));
       }),
                              clock.seconds());
       outcome.figures.push_back({"save_seconds", "s", clock.seconds()});
@@ -142,6 +144,10 @@ class TrainingRun {
     const Trainer::Work work = instances_[0].trainer->work();
     for (Figure& figure : outcome.figures) figure.is_headline |= figure.name == work.quality;
     outcome.curves.push_back({work.quality, "1", instances_[0].record.quality});
+    if (work.evaluation_interval > 0) {
+      outcome.curves.push_back({"evaluated_step", "1", instances_[0].record.evaluated_steps});
+      outcome.curves.push_back({"train_loss", "1", instances_[0].record.train_loss});
+    }
     if (settings_.count("instances") > 1) {
       outcome.work_key += fmt::format(" instances={}", settings_.count("instances"));
     }
@@ -162,13 +168,13 @@ class TrainingRun {
     };
     const double seconds = most(seconds_of);
     const double setup = most([](const Instance& one) { return one.setup_seconds; });
-    const double steps = most([](const Instance& one) { return one.record.quality.size(); });
+    const double steps = most([](const Instance& one) { return one.record.step_seconds.size(); });
     double samples = 0;
     Trainer::Effort effort;
     for (std::size_t i = 0; i < instances_.size(); ++i) {
       if (!layout_.ranks(i).is_root()) continue;
       samples += instances_[i].trainer->work().samples_per_step *
-                 static_cast<double>(instances_[i].record.quality.size());
+                 static_cast<double>(instances_[i].record.step_seconds.size());
       effort.operations += instances_[i].trainer->effort().operations;
       effort.memory_bytes += instances_[i].trainer->effort().memory_bytes;
     }
@@ -192,6 +198,9 @@ class TrainingRun {
     };
     outcome.timings = {{"step_seconds", "s", record.step_seconds},
                        {"communication_seconds", "s", record.communication_seconds}};
+    const double evaluation =
+        most([](const Instance& one) { return one.record.evaluation_seconds; });
+    if (evaluation > 0) outcome.figures.push_back({"evaluation_seconds", "s", evaluation});
     if (outcome.interrupted) return;
     const auto models = static_cast<double>(settings_.count("instances"));
     outcome.figures.push_back({"models_per_hour", "1/h", 3600 * models / (setup + seconds)});
@@ -199,7 +208,7 @@ class TrainingRun {
     if (most([](const Instance& one) { return !one.record.reached_target; }) > 0) {
       outcome.flags.emplace_back(flags::target_missed.name);
     } else {
-      outcome.figures.push_back({"seconds_to_target", "s", seconds});
+      outcome.figures.push_back({"seconds_to_target", "s", seconds + evaluation});
     }
   }
 
@@ -234,6 +243,19 @@ Benchmark make_training_benchmark(TrainerDeclaration declaration) {
     return TrainingRun(context).run(make);
   };
   return benchmark;
+}
+
+void keep_one_source(Settings& settings, std::initializer_list<const char*> of_generator,
+                     std::initializer_list<const char*> of_files) {
+  const bool from_file = settings.has("train");
+  for (const char* name : from_file ? of_generator : of_files) {
+    if (settings.given.contains(name)) {
+      throw input_error("{} {}", flag_of(name),
+                        from_file ? "describes generated data and cannot go with --train"
+                                  : "describes a file and needs --train");
+    }
+    settings.values.erase(name);
+  }
 }
 
 std::int64_t scaled_count(const Settings& settings, std::int64_t count, int ranks) {

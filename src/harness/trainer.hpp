@@ -30,6 +30,10 @@ class Trainer {
     std::string quality;      // the name of what step() returns
     bool higher_is_better;
     std::string sample_name = "samples";
+    // If it is not 0, step() returns the training loss, and evaluate() gives the quality after
+    // every so many steps, and the last.
+    std::int64_t evaluation_interval = 0;
+    bool saves_together = false;  // all its ranks call save_model(), not only the first
   };
   [[nodiscard]] virtual Work work() const = 0;
 
@@ -37,6 +41,7 @@ class Trainer {
   virtual void restart() = 0;
   // One whole step. Returns the model's quality, the same on all ranks.
   virtual double step() = 0;
+  virtual double evaluate() { return 0; }
   // Time that steps have spent waiting for data, since the restart.
   [[nodiscard]] virtual double input_wait_seconds() const { return 0; }
 
@@ -60,6 +65,10 @@ struct TrainerDeclaration {
 
 // Adds the parameters that all trainers have, and the training loop.
 Benchmark make_training_benchmark(TrainerDeclaration declaration);
+
+// Drops the parameters of the source that is not in use, and refuses those that were given.
+void keep_one_source(Settings& settings, std::initializer_list<const char*> of_generator,
+                     std::initializer_list<const char*> of_files);
 
 // The size of the whole job: under weak scaling, `count` is what each rank gets.
 std::int64_t scaled_count(const Settings& settings, std::int64_t count, int ranks);

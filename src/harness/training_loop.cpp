@@ -24,13 +24,22 @@ TrainingRecord train(Trainer& trainer, Communicator& ranks, std::optional<double
   for (std::int64_t done = 1; done <= work.steps; ++done) {
     const Stopwatch clock;
     const double communicated = ranks.seconds();
-    const double quality = trainer.step();
+    double quality = trainer.step();
     const bool signalled = ranks.any(interruption_requested());
     record.step_seconds.push_back(clock.seconds());
     record.communication_seconds.push_back(ranks.seconds() - communicated);
-    record.quality.push_back(quality);
     if (progress != nullptr) progress->advance(done);
 
+    if (work.evaluation_interval > 0) {
+      record.train_loss.push_back(quality);
+      const bool ends = done == work.steps || signalled || !std::isfinite(quality);
+      if (!ends && done % work.evaluation_interval != 0) continue;
+      const Stopwatch evaluation;
+      if (std::isfinite(quality)) quality = trainer.evaluate();
+      record.evaluation_seconds += evaluation.seconds();
+      record.evaluated_steps.push_back(static_cast<double>(done));
+    }
+    record.quality.push_back(quality);
     record.reached_target =
         target && (work.higher_is_better ? quality >= *target : quality <= *target);
     if (record.reached_target || !std::isfinite(quality)) break;

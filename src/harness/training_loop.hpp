@@ -12,6 +12,10 @@ struct TrainingRecord {
   std::vector<double> step_seconds;
   std::vector<double> communication_seconds;  // within each step, waiting for other ranks included
   std::vector<double> quality;
+  // Of a trainer that is evaluated apart from its steps.
+  std::vector<double> train_loss;
+  std::vector<double> evaluated_steps;
+  double evaluation_seconds = 0;
   double input_wait_seconds = 0;
   bool reached_target = false;
   bool interrupted = false;

@@ -4,6 +4,7 @@
 #include <hdf5_hl.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -46,6 +47,7 @@ hid_t new_type() {
     checked(H5Tset_cset(type, H5T_CSET_UTF8));
     return type;
   }
+  if constexpr (std::is_same_v<Element, float>) return H5Tcopy(H5T_NATIVE_FLOAT);
   return H5Tcopy(std::is_same_v<Element, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT64);
 }
 
@@ -108,6 +110,14 @@ hid_t new_ordered_properties(hid_t kind) {
 
 void silence_error_printing() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
 
+// A published file never changes, and locks fail on some cluster file systems.
+hid_t new_unlocked_access() {
+  silence_error_printing();
+  const hid_t access = checked(H5Pcreate(H5P_FILE_ACCESS));
+  checked(H5Pset_file_locking(access, false, true));
+  return access;
+}
+
 auto dataset_reader(hid_t dataset) {
   return [dataset](hid_t type, void* buffer) {
     return H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer);
@@ -131,16 +141,18 @@ Object Object::create_in_memory() {
   return Object(H5Fcreate("/dev/null/in-memory", H5F_ACC_TRUNC, H5P_DEFAULT, access));
 }
 
-Object Object::open_file(const std::filesystem::path& path) {
-  silence_error_printing();
-  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  // A published file never changes, and locks fail on some cluster file systems.
-  checked(H5Pset_file_locking(access, false, true));
-  return Object(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+Object Object::create_on_disk(const std::filesystem::path& path) {
+  return Object(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, Handle(new_unlocked_access())));
 }
 
+Object Object::open_file(const std::filesystem::path& path) {
+  return Object(H5Fopen(path.c_str(), H5F_ACC_RDONLY, Handle(new_unlocked_access())));
+}
+
+void Object::flush() const { checked(H5Fflush(id(), H5F_SCOPE_GLOBAL)); }
+
 std::string Object::file_image() const {
-  checked(H5Fflush(id(), H5F_SCOPE_GLOBAL));
+  flush();
   std::string image(static_cast<std::size_t>(checked(H5Fget_file_image(id(), nullptr, 0))), '\0');
   checked(H5Fget_file_image(id(), image.data(), image.size()));
   return image;
@@ -152,15 +164,40 @@ Object Object::add_group(const std::string& name) {
 }
 
 template <class Element>
-Object Object::write_dataset(const std::string& name, const std::vector<Element>& elements,
-                             const std::vector<std::size_t>& shape) {
+Object Object::add_array(const std::string& name, const std::vector<std::size_t>& shape) {
   const std::vector<hsize_t> extents(shape.begin(), shape.end());
   const Handle space(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
-  if (std::cmp_not_equal(H5Sget_simple_extent_npoints(space), elements.size())) {
+  return Object(H5Dcreate2(id(), name.c_str(), Handle(new_type<Element>()), space, H5P_DEFAULT,
+                           H5P_DEFAULT, H5P_DEFAULT));
+}
+
+template <class Element>
+void Object::write_rows(std::size_t first, const std::vector<Element>& elements) {
+  if (elements.empty()) return;
+  const Handle space(H5Dget_space(id()));
+  std::array<hsize_t, 2> extents{1, 1};
+  checked(H5Sget_simple_extent_dims(space, extents.data(), nullptr));
+  const std::array<hsize_t, 2> start{first, 0};
+  extents[0] = elements.size() / extents[1];
+  checked(
+      H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, extents.data(), nullptr));
+  const Handle given(H5Screate_simple(2, extents.data(), nullptr));
+  checked(H5Dwrite(id(), Handle(new_type<Element>()), given, space, H5P_DEFAULT, elements.data()));
+}
+
+template Object Object::add_array<float>(const std::string&, const std::vector<std::size_t>&);
+template Object Object::add_array<std::int64_t>(const std::string&,
+                                                const std::vector<std::size_t>&);
+template void Object::write_rows(std::size_t, const std::vector<float>&);
+template void Object::write_rows(std::size_t, const std::vector<std::int64_t>&);
+
+template <class Element>
+Object Object::write_dataset(const std::string& name, const std::vector<Element>& elements,
+                             const std::vector<std::size_t>& shape) {
+  const Object dataset = add_array<Element>(name, shape);
+  if (element_count(H5Dget_space(dataset.id())) != elements.size()) {
     throw run_error("the dataset {} does not fill its axes", name);
   }
-  const Object dataset(H5Dcreate2(id(), name.c_str(), Handle(new_type<Element>()), space,
-                                  H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
   if (elements.empty()) return dataset;
   write_elements(elements, [&](hid_t type, const void* buffer) {
     checked(H5Dwrite(dataset.id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer));

@@ -15,8 +15,11 @@ class Object {
  public:
   // Files are made in memory and published whole, so HDF5 never locks or half-writes one on disk.
   static Object create_in_memory();
+  // For one too large for memory, under a name that nothing reads until it is whole.
+  static Object create_on_disk(const std::filesystem::path& path);
   static Object open_file(const std::filesystem::path& path);
   [[nodiscard]] std::string file_image() const;
+  void flush() const;
 
   Object add_group(const std::string& name);
   // A dataset that labels the positions along a dimension, as xarray expects.
@@ -24,6 +27,11 @@ class Object {
   template <class Element>
   Object add_dataset(const std::string& name, const std::vector<Element>& elements,
                      const std::vector<Object>& axes);
+  // A dataset of float or std::int64_t, of one or two dimensions, to be filled by whole rows.
+  template <class Element>
+  Object add_array(const std::string& name, const std::vector<std::size_t>& shape);
+  template <class Element>
+  void write_rows(std::size_t first, const std::vector<Element>& elements);
   void set(const std::string& name, const Value& value);
   void set(const Attributes& attributes);
 

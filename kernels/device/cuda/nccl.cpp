@@ -83,15 +83,26 @@ class NcclGroup final : public GpuGroup {
     const ncclDataType_t type = nccl_type(call.type);
     ncclResult_t result = ncclGroupStart();
     if (result != ncclSuccess) return result;
+    std::int64_t sent = 0;
+    std::int64_t received = 0;
     for (int i = 0; i < (to_all ? ranks_ : call.messages) && result == ncclSuccess; ++i) {
+      const auto shares = [i](std::span<const std::int64_t> uneven) {
+        return uneven.empty() ? 1 : uneven[static_cast<std::size_t>(i)];
+      };
+      const auto count = [&](auto uneven) {
+        return call.count * static_cast<std::size_t>(shares(uneven));
+      };
       const int to = to_all ? i : call.to;
       const int from = to_all ? i : call.from;
-      if (to != Collective::nobody) {
-        result = ncclSend(call.in_share(i), call.count, type, to, group_.get(), stream);
+      if (to != Collective::nobody && shares(call.sent) > 0) {
+        result = ncclSend(call.in_share(sent), count(call.sent), type, to, group_.get(), stream);
       }
-      if (from != Collective::nobody && result == ncclSuccess) {
-        result = ncclRecv(call.out_share(i), call.count, type, from, group_.get(), stream);
+      if (from != Collective::nobody && shares(call.received) > 0 && result == ncclSuccess) {
+        result = ncclRecv(call.out_share(received), count(call.received), type, from, group_.get(),
+                          stream);
       }
+      sent += shares(call.sent);
+      received += shares(call.received);
     }
     const ncclResult_t ended = ncclGroupEnd();
     return result == ncclSuccess ? ended : result;

@@ -3,6 +3,7 @@
 #include "benchmarks/gbdt/footprint.hpp"
 #include "benchmarks/gbdt/table_writer.hpp"
 #include "benchmarks/gbdt/tree_trainer.hpp"
+#include "harness/data_files.hpp"
 
 namespace shakedown::gbdt {
 namespace {
@@ -27,23 +28,14 @@ std::vector<Parameter> parameters() {
       Parameter::choice("precision", {"auto", "fp32"}, "of features and margins; sums are exact"),
       Parameter::text("target", Kind::text, "label column: a name, a number from 1, or last"),
       Parameter::text("ignore", Kind::text, "columns to leave out, with commas between them"),
-      Parameter::choice("header", {"auto", "yes", "no"}, "whether the tables have a header"),
-      Parameter::choice("decimal", {"auto", "point", "comma"}, "the tables' decimal mark"),
+      header_parameter(),
+      decimal_parameter(),
   };
 }
 
 void resolve(Settings& settings) {
-  const bool from_file = settings.has("train");
-  const auto of_generator = {"rows", "test_rows", "features", "missing"};
-  const auto of_files = {"target", "ignore", "header", "decimal"};
-  for (const char* name : from_file ? of_generator : of_files) {
-    if (settings.given.contains(name)) {
-      throw input_error("{} {}", flag_of(name),
-                        from_file ? "describes generated data and cannot go with --train"
-                                  : "describes a file and needs --train");
-    }
-    settings.values.erase(name);
-  }
+  keep_one_source(settings, {"rows", "test_rows", "features", "missing"},
+                  {"target", "ignore", "header", "decimal"});
   settings.values["precision"] = "fp32";
 }
 

@@ -5,20 +5,9 @@
 
 #include "base/text.hpp"
 #include "benchmarks/gbdt/rules.hpp"
+#include "harness/data_files.hpp"
 
 namespace shakedown::gbdt {
-namespace {
-
-TableHints hints_of(const Settings& settings) {
-  TableHints hints;
-  if (settings.text("header") != "auto") hints.has_header = settings.text("header") == "yes";
-  if (settings.text("decimal") != "auto") {
-    hints.decimal_mark = settings.text("decimal") == "comma" ? ',' : '.';
-  }
-  return hints;
-}
-
-}  // namespace
 
 LabelledTable::LabelledTable(const Settings& settings, const std::string& parameter)
     : layout_(inspect_table(settings.text(parameter), hints_of(settings))),

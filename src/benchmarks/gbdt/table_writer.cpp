@@ -6,10 +6,8 @@
 #include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "benchmarks/gbdt/generator.hpp"
-#include "data/prefetcher.hpp"
+#include "harness/data_files.hpp"
 #include "harness/plan.hpp"
-#include "harness/progress.hpp"
-#include "system/interruption.hpp"
 
 namespace shakedown::gbdt {
 namespace {
@@ -69,27 +67,12 @@ void write_table(const RowSource& source, const fs::path& path,
                  const Benchmark::Generation& request) {
   const char separator = lower_case(path.extension().string()) == ".tsv" ? '\t' : ',';
   const std::size_t step = block_rows(source);
-  std::size_t claimed = 0;
-  Prefetcher<std::string> blocks(
-      [&]() -> Prefetcher<std::string>::Task {
-        if (claimed >= source.rows()) return {};
-        return [&, first = std::exchange(claimed, claimed + step)] {
-          return format_rows(source, first, std::min(step, source.rows() - first), separator);
-        };
-      },
-      request.team.threads, 2 * static_cast<std::size_t>(request.team.threads));
-  OutputFile file(path);
-  request.progress.enter("writing " + printable(path.string()), source.all_rows());
-  std::size_t written = 0;
-  while (const auto block = blocks.next()) {
-    if (interruption_requested()) {
-      throw Error(ExitStatus::interrupted, "interrupted; " + path.string() + " was not written");
-    }
-    file.write(*block);
-    written = std::min(written + step, source.rows());
-    request.progress.advance(static_cast<std::int64_t>(written));
-  }
-  file.commit();
+  write_in_blocks(path, request, static_cast<std::int64_t>(divide_up(source.rows(), step)),
+                  [&](std::int64_t block) {
+                    const std::size_t first = static_cast<std::size_t>(block) * step;
+                    return format_rows(source, first, std::min(step, source.rows() - first),
+                                       separator);
+                  });
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "benchmarks/storage/data_set.hpp"
-#include "benchmarks/storage/shuffle.hpp"
+#include "data/shuffle.hpp"
 
 namespace shakedown::storage {
 

@@ -1,15 +1,9 @@
 #include "benchmarks/word2vec/token_file.hpp"
 
-#include "base/text.hpp"
 #include "data/prefetcher.hpp"
 #include "kernels/word2vec/math.hpp"
 
 namespace shakedown::word2vec {
-
-std::filesystem::path scratch_folder(const Settings& settings) {
-  return settings.has("scratch_dir") ? settings.text("scratch_dir")
-                                     : environment_variable("TMPDIR").value_or("/tmp");
-}
 
 Tokens tokens_of(const WordBlock& block, const WordTable& vocabulary) {
   Tokens tokens;

@@ -9,8 +9,6 @@ namespace shakedown::word2vec {
 
 using Tokens = std::vector<std::uint32_t>;
 
-std::filesystem::path scratch_folder(const Settings& settings);
-
 // Words that are not in the vocabulary are left out, and so are empty lines.
 Tokens tokens_of(const WordBlock& block, const WordTable& vocabulary);
 

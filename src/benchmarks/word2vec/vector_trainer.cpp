@@ -10,6 +10,7 @@
 #include "benchmarks/word2vec/sampling.hpp"
 #include "benchmarks/word2vec/vocabulary.hpp"
 #include "data/prefetcher.hpp"
+#include "harness/data_files.hpp"
 #include "kernels/device/modules.hpp"
 #include "results/flags.hpp"
 #include "system/usage.hpp"

@@ -1,16 +1,11 @@
 #include "benchmarks/word2vec/word2vec.hpp"
 
-#include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "benchmarks/word2vec/generator.hpp"
-#include "benchmarks/word2vec/token_file.hpp"
 #include "benchmarks/word2vec/vector_trainer.hpp"
-#include "data/prefetcher.hpp"
 #include "data/text_file.hpp"
-#include "harness/plan.hpp"
-#include "harness/progress.hpp"
-#include "system/interruption.hpp"
+#include "harness/data_files.hpp"
 
 namespace shakedown::word2vec {
 namespace {
@@ -42,12 +37,7 @@ std::vector<Parameter> parameters() {
 }
 
 void resolve(Settings& settings) {
-  for (const char* name : {"words", "vocabulary"}) {
-    if (!settings.has("train")) continue;
-    if (settings.given.contains(name))
-      throw input_error("{} describes generated data and cannot go with --train", flag_of(name));
-    settings.values.erase(name);
-  }
+  keep_one_source(settings, {"words", "vocabulary"}, {});
   const std::string extension =
       lower_case(std::filesystem::path(settings.text("save_model")).extension().string());
   if (settings.has("save_model") && extension != ".txt" && extension != ".vec" &&
@@ -115,30 +105,10 @@ Footprint footprint_of(const Settings& settings, Team team) {
 }
 
 std::string write_corpus(const Settings& settings, const Benchmark::Generation& request) {
-  if (settings.has("train")) throw input_error("generate writes to -o; --train is for reading");
-  const std::filesystem::path path = request.output.empty() ? "corpus.txt" : request.output;
-  check_output_path(path, request.force);
-  const std::string shortage =
-      disk_shortage(path, 7.0 * static_cast<double>(settings.count("words")));
-  if (!shortage.empty()) throw input_error("{}", shortage);
+  const std::filesystem::path path = generated_path(
+      settings, request, "corpus.txt", 7.0 * static_cast<double>(settings.count("words")));
   const GeneratedText text(settings, 1);
-  std::int64_t claimed = 0;
-  using Blocks = Prefetcher<std::string>;
-  Blocks blocks(
-      [&]() -> Blocks::Task {
-        if (claimed == text.blocks()) return {};
-        return [&, block = claimed++] { return text.block(block); };
-      },
-      request.team.threads, 2 * static_cast<std::size_t>(request.team.threads));
-  OutputFile file(path);
-  request.progress.enter("writing " + printable(path.string()), text.blocks());
-  for (std::int64_t written = 0; const auto block = blocks.next();
-       request.progress.advance(++written)) {
-    if (interruption_requested())
-      throw Error(ExitStatus::interrupted, "interrupted; " + path.string() + " was not written");
-    file.write(*block);
-  }
-  file.commit();
+  write_in_blocks(path, request, text.blocks(), [&](std::int64_t i) { return text.block(i); });
   return "--train " + shell_word(path.string());
 }
 

@@ -8,7 +8,7 @@
 #include "benchmarks/checkpoint/shards.hpp"
 #include "benchmarks/storage/latencies.hpp"
 #include "benchmarks/storage/search.hpp"
-#include "benchmarks/storage/shuffle.hpp"
+#include "data/shuffle.hpp"
 
 namespace shakedown::storage {
 namespace {

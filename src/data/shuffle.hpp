@@ -1,4 +1,4 @@
-// A random order of any number of files, computed one place at a time.
+// A random order of any number of things, computed one place at a time.
 #pragma once
 
 #include <bit>
@@ -7,7 +7,7 @@
 
 #include "kernels/random.hpp"
 
-namespace shakedown::storage {
+namespace shakedown {
 
 class Shuffle {
  public:
@@ -37,4 +37,4 @@ class Shuffle {
   int half_bits_;
 };
 
-}  // namespace shakedown::storage
+}  // namespace shakedown

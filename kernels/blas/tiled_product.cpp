@@ -1,0 +1,261 @@
+// Products on tiles held in registers. Everything is counted in 32-bit cells: a cell is one fp32
+// value, or two bf16 values that are neighbours along the inner dimension.
+#include <hwy/cache_control.h>
+
+#include <stdexcept>
+
+#include "kernels/blas/block_multiplier.hpp"
+#include "kernels/host_array.hpp"
+#include "kernels/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/blas/tiled_product.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace shakedown::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::CappedTag<float, 16> d;
+constexpr std::size_t lanes = hn::MaxLanes(d);
+constexpr std::size_t line = 16;  // cells
+// With three vectors of B, the sums take three quarters of the registers.
+constexpr std::size_t tile_rows = lanes == 16 ? 8 : 4;
+constexpr std::size_t panel = 3 * lanes;
+constexpr bool has_pairs = HWY_ARCH_X86 && lanes == 16;
+using Vector = hn::Vec<decltype(d)>;
+
+template <bool Pairs>
+HWY_INLINE void add_products(Vector& sums, Vector a, Vector b) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  if constexpr (Pairs) {  // Highway 1.0 has no target with this instruction
+    asm("vdpbf16ps %2, %1, %0" : "+v"(sums.raw) : "v"(a.raw), "v"(b.raw));
+    return;
+  }
+#endif
+  sums = hn::MulAdd(a, b, sums);
+}
+
+struct Tile {
+  const float* a;
+  std::size_t a_stride;  // unless A is packed, in panels one line wide
+  const float* b;        // a panel
+  std::size_t depth;
+  float* c;
+  std::size_t c_stride;
+  std::size_t rows;
+  bool accumulate;
+  const float* ahead;  // `depth` lines from here on are fetched meanwhile
+};
+
+template <bool Pairs, bool PackedA, std::size_t Vectors>
+HWY_NOINLINE void multiply_tile(const Tile& tile) {
+  Vector sums[tile_rows][Vectors];
+  const float* a[tile_rows];
+#pragma GCC unroll 8
+  for (std::size_t row = 0; row < tile_rows; ++row) {
+    const std::size_t real_row = smaller(row, tile.rows - 1);
+    a[row] = tile.a + (PackedA ? row : real_row * tile.a_stride);
+#pragma GCC unroll 3
+    for (std::size_t i = 0; i < Vectors; ++i) {
+      sums[row][i] = hn::Zero(d);
+      if (PackedA) hwy::Prefetch(tile.c + real_row * tile.c_stride + i * lanes);
+    }
+  }
+  const float* b = tile.b;
+  const float* ahead = tile.ahead;
+  for (std::size_t k = 0; k < tile.depth; ++k, b += Vectors * lanes, ahead += line) {
+    __builtin_prefetch(ahead, 0, 2);
+    Vector columns[Vectors];
+#pragma GCC unroll 3
+    for (std::size_t i = 0; i < Vectors; ++i) columns[i] = hn::Load(d, b + i * lanes);
+#pragma GCC unroll 8
+    for (std::size_t row = 0; row < tile_rows; ++row) {
+      const Vector left = hn::Set(d, a[row][PackedA ? k * line : k]);
+#pragma GCC unroll 3
+      for (std::size_t i = 0; i < Vectors; ++i) add_products<Pairs>(sums[row][i], left, columns[i]);
+    }
+  }
+  const Tile out = tile;  // the stores might otherwise be changing it
+#pragma GCC unroll 8
+  for (std::size_t row = 0; row < tile_rows; ++row) {
+    if (row >= out.rows) continue;
+#pragma GCC unroll 3
+    for (std::size_t i = 0; i < Vectors; ++i) {
+      float* to = out.c + row * out.c_stride + i * lanes;
+      hn::StoreU(out.accumulate ? hn::Add(sums[row][i], hn::LoadU(d, to)) : sums[row][i], d, to);
+    }
+  }
+}
+
+template <bool Pairs, bool PackedA>
+void multiply_tile(const Tile& tile, std::size_t width) {
+  if (width == panel) multiply_tile<Pairs, PackedA, 3>(tile);
+  if (width == 2 * lanes) multiply_tile<Pairs, PackedA, 2>(tile);
+  if (width == lanes) multiply_tile<Pairs, PackedA, 1>(tile);
+}
+
+template <bool Pairs>
+class Tiles {
+ public:
+  using Element = std::conditional_t<Pairs, std::uint16_t, float>;
+  static constexpr std::size_t per_cell = Pairs ? 2 : 1;
+
+  static void pack_b(const MatrixProduct& product, float* packed) {
+    if (product.b.transposed) {
+      pack_transposed(product, packed);
+    } else {
+      pack<panel>(product.b, 0, product.inner, product.columns, packed);
+    }
+  }
+
+  static void multiply_packed(const MatrixProduct& product) {
+    constexpr std::size_t most_depth = 1280;  // so that a panel and the next stay in the cache
+    const std::size_t depth = product.inner / per_cell;
+    const std::size_t step = divide_up(depth, divide_up(depth, most_depth));
+    const std::size_t a_stride = product.a.stride / per_cell;
+    for (std::size_t column = 0; column < product.columns; column += panel) {
+      const std::size_t width = smaller(panel, product.columns - column);
+      for (std::size_t k = 0; k < depth; k += step) {
+        const std::size_t part = smaller(step, depth - k);
+        const float* b = static_cast<const float*>(product.b.data) + column * depth + k * width;
+        for (std::size_t row = 0; row < product.rows; row += tile_rows) {
+          const std::size_t fetched = row / tile_rows * line;
+          multiply_tile<Pairs, false>(
+              {static_cast<const float*>(product.a.data) + row * a_stride + k, a_stride, b, part,
+               static_cast<float*>(product.c) + row * product.c_stride + column, product.c_stride,
+               smaller(tile_rows, product.rows - row), product.accumulate || k > 0,
+               fetched < panel ? b + part * (width + fetched) : b},
+              width);
+        }
+      }
+    }
+  }
+
+  static void multiply_transposed(const MatrixProduct& product, HostArray<float>& room) {
+    constexpr std::size_t most_depth = 128;  // so that a panel stays in the first cache
+    const std::size_t a_columns = round_up(product.rows, line);
+    if (room.size() < most_depth * (a_columns + product.columns))
+      room = HostArray<float>(most_depth * (a_columns + product.columns));
+    float* a = room.data();
+    float* b = a + most_depth * a_columns;
+    for (std::size_t first = 0; first < product.inner; first += most_depth * per_cell) {
+      const std::size_t count = smaller(most_depth * per_cell, product.inner - first);
+      const std::size_t depth = divide_up(count, per_cell);
+      pack<line>(product.a, first, count, a_columns, a);
+      pack<panel>(product.b, first, count, product.columns, b);
+      for (std::size_t column = 0; column < product.columns; column += panel) {
+        for (std::size_t row = 0; row < product.rows; row += tile_rows) {
+          const float* a_panel = a + row / line * line * depth;
+          multiply_tile<Pairs, true>(
+              {a_panel + row % line, 0, b + column * depth, depth,
+               static_cast<float*>(product.c) + row * product.c_stride + column, product.c_stride,
+               smaller(tile_rows, product.rows - row), product.accumulate || first > 0, a_panel},
+              smaller(panel, product.columns - column));
+        }
+      }
+    }
+  }
+
+ private:
+  static HWY_INLINE Vector cells_of(const Element* row, const Element* next_row, bool has_next) {
+    if constexpr (Pairs) {
+      constexpr hn::Rebind<std::uint32_t, decltype(d)> wide;
+      constexpr hn::Rebind<Element, decltype(d)> narrow;
+      const auto low = hn::PromoteTo(wide, hn::LoadU(narrow, row));
+      if (!has_next) return hn::BitCast(d, low);
+      const auto high = hn::PromoteTo(wide, hn::LoadU(narrow, next_row));
+      return hn::BitCast(d, hn::Or(low, hn::ShiftLeft<16>(high)));
+    } else {
+      return hn::LoadU(d, row);
+    }
+  }
+
+  // `count` stored rows, into panels of `Width` columns; the last may be narrower.
+  template <std::size_t Width>
+  static void pack(MatrixProduct::Operand from, std::size_t first, std::size_t count,
+                   std::size_t columns, float* packed) {
+    const std::size_t depth = divide_up(count, per_cell);
+    for (std::size_t k = 0; k < depth; ++k) {
+      const Element* row =
+          static_cast<const Element*>(from.data) + (first + k * per_cell) * from.stride;
+      const bool has_next = k * per_cell + 1 < count;
+      for (std::size_t column = 0; column < columns; column += Width) {
+        const std::size_t width = smaller(Width, columns - column);
+        float* to = packed + column * depth + k * width;
+        for (std::size_t i = column; i < column + width; i += lanes, to += lanes)
+          hn::Store(cells_of(row + i, row + from.stride + i, has_next), d, to);
+      }
+    }
+  }
+
+  static void pack_transposed(const MatrixProduct& product, float* packed) {
+    const std::size_t depth = product.inner / per_cell;
+    const std::size_t stride = product.b.stride / per_cell;
+    for (std::size_t column = 0; column < product.columns; column += panel) {
+      const std::size_t width = smaller(panel, product.columns - column);
+      const float* from = static_cast<const float*>(product.b.data) + column * stride;
+      float* to = packed + column * depth;
+      for (std::size_t first = 0; first < depth; first += line) {
+        const std::size_t last = smaller(first + line, depth);
+        for (std::size_t i = 0; i < width; ++i) {
+#pragma GCC unroll 8
+          for (std::size_t k = first; k < last; ++k) to[k * width + i] = from[i * stride + k];
+        }
+      }
+    }
+  }
+};
+
+class TiledMultiplier final : public BlockMultiplier {
+ public:
+  [[nodiscard]] std::string description() const override {
+    return selected_simd_target() == "scalar" ? "plain loops"
+                                              : "own tiles " + selected_simd_target();
+  }
+  std::size_t packed_bytes(const MatrixProduct& product) override {
+    return product.inner * product.columns * size_of(operand_type(product.arithmetic));
+  }
+  void pack_b(const MatrixProduct& product, void* packed) override {
+    (is_bf16(product) ? Bf16::pack_b : Fp32::pack_b)(product, static_cast<float*>(packed));
+  }
+  void multiply_packed(const MatrixProduct& product) override {
+    (is_bf16(product) ? Bf16::multiply_packed : Fp32::multiply_packed)(product);
+  }
+  void multiply(const MatrixProduct& product) override {
+    (is_bf16(product) ? Bf16::multiply_transposed : Fp32::multiply_transposed)(product, room_);
+  }
+
+ private:
+  using Fp32 = Tiles<false>;
+  using Bf16 = Tiles<has_pairs>;
+  static bool is_bf16(const MatrixProduct& product) {
+    if (product.arithmetic != Arithmetic::bf16) return false;
+    if (!has_pairs) throw std::invalid_argument("bf16 tiles need AVX-512");
+    return true;
+  }
+
+  HostArray<float> room_;
+};
+
+}  // namespace
+
+BlockMultiplier* new_tiled_multiplier() { return new TiledMultiplier; }
+
+}  // namespace shakedown::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace shakedown {
+
+HWY_EXPORT(new_tiled_multiplier);
+
+std::unique_ptr<BlockMultiplier> make_tiled_multiplier() {
+  return std::unique_ptr<BlockMultiplier>(HWY_DYNAMIC_DISPATCH(new_tiled_multiplier)());
+}
+
+}  // namespace shakedown
+#endif

@@ -1,0 +1,51 @@
+// A view of rows in a back end's memory, and the types that networks compute in.
+#pragma once
+
+#ifdef __CUDACC__
+#include <cuda_fp16.h>
+#endif
+
+#include "kernels/data_type.hpp"
+
+namespace shakedown::nn {
+
+#ifdef __CUDACC__
+using Half = __half;
+#else
+using Half = _Float16;
+#endif
+
+// Layers are padded with units of zero weight, which stay so, to multiples of these. That suits
+// both vector registers and tensor cores.
+constexpr std::size_t output_multiple = 16;
+constexpr std::size_t input_multiple = 8;
+
+// A matrix holds fp32 values, or "operands": those of the type that the products take.
+struct Matrix {
+  void* data = nullptr;
+  std::size_t stride = 0;  // elements; 0 repeats one row
+  DataType type = DataType::float32;
+
+  // Read only, from what a batch has brought.
+  static Matrix of(const float* values, std::size_t stride) {
+    return {const_cast<float*>(values), stride};
+  }
+
+  [[nodiscard]] Matrix from(std::size_t row, std::size_t column = 0) const {
+    if (data == nullptr) return *this;
+    return {static_cast<char*>(data) + (row * stride + column) * size_of(type), stride, type};
+  }
+  [[nodiscard]] Matrix with_stride(std::size_t elements) const { return {data, elements, type}; }
+  [[nodiscard]] float* floats() const { return static_cast<float*>(data); }
+
+  template <class Element = float>
+  [[nodiscard]] SHAKEDOWN_PORTABLE float get(std::size_t row, std::size_t column) const {
+    return static_cast<float>(static_cast<const Element*>(data)[row * stride + column]);
+  }
+  template <class Element = float>
+  SHAKEDOWN_PORTABLE void set(std::size_t row, std::size_t column, float value) const {
+    static_cast<Element*>(data)[row * stride + column] = static_cast<Element>(value);
+  }
+};
+
+}  // namespace shakedown::nn
