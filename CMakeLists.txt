@@ -30,8 +30,8 @@ target_compile_options(shakedown_kernels PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:$<$<CONFIG:Release>:-O2>;-fno-tree-slp-vectorize>")
 # Networks need not give the same bits on every target. Their tiles read bf16 pairs as floats.
 file(GLOB network_loops kernels/nn/cpu/*_loops.cpp)
-set_source_files_properties(${network_loops} kernels/blas/tiled_product.cpp PROPERTIES
-  COMPILE_OPTIONS "-ffp-contract=fast;-fno-math-errno;-fno-strict-aliasing")
+set_source_files_properties(${network_loops} PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;-fno-math-errno")
+set_source_files_properties(kernels/blas/tiled_product.cpp PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
 add_layer(base src/base fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 add_layer(mpi mpi shakedown_base shakedown_kernels Boost::mpi Boost::serialization MPI::MPI_CXX)
 add_layer(system src/system shakedown_base hwloc OpenMP::OpenMP_CXX)

@@ -49,6 +49,7 @@ struct Tile {
   std::size_t rows;
   bool accumulate;
   const float* ahead;  // `depth` lines from here on are fetched meanwhile
+  std::size_t ahead_stride = line;
 };
 
 template <bool Pairs, bool PackedA, std::size_t Vectors>
@@ -67,7 +68,8 @@ HWY_NOINLINE void multiply_tile(const Tile& tile) {
   }
   const float* b = tile.b;
   const float* ahead = tile.ahead;
-  for (std::size_t k = 0; k < tile.depth; ++k, b += Vectors * lanes, ahead += line) {
+  for (std::size_t k = 0; k < tile.depth;
+       ++k, b += Vectors * lanes, ahead += PackedA ? tile.ahead_stride : line) {
     __builtin_prefetch(ahead, 0, 2);
     Vector columns[Vectors];
 #pragma GCC unroll 3
@@ -96,6 +98,31 @@ void multiply_tile(const Tile& tile, std::size_t width) {
   if (width == panel) multiply_tile<Pairs, PackedA, 3>(tile);
   if (width == 2 * lanes) multiply_tile<Pairs, PackedA, 2>(tile);
   if (width == lanes) multiply_tile<Pairs, PackedA, 1>(tile);
+}
+
+// A square of `lanes` cells a side; no more than `most_rows` of the result are stored.
+HWY_INLINE void transpose(const float* from, std::size_t from_stride, float* to,
+                          std::size_t to_stride, std::size_t most_rows) {
+  Vector rows[lanes];
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < lanes; ++i) rows[i] = hn::LoadU(d, from + i * from_stride);
+#if HWY_TARGET != HWY_SCALAR
+#pragma GCC unroll 4
+  for (std::size_t round = 1; round < lanes; round *= 2) {
+    Vector dealt[lanes];
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < lanes / 2; ++i) {
+      dealt[i] = hn::ConcatEven(d, rows[2 * i + 1], rows[2 * i]);
+      dealt[lanes / 2 + i] = hn::ConcatOdd(d, rows[2 * i + 1], rows[2 * i]);
+    }
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < lanes; ++i) rows[i] = dealt[i];
+  }
+#endif
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < lanes; ++i) {
+    if (i < most_rows) hn::Store(rows[i], d, to + i * to_stride);
+  }
 }
 
 template <bool Pairs>
@@ -147,20 +174,45 @@ class Tiles {
       const std::size_t depth = divide_up(count, per_cell);
       pack<line>(product.a, first, count, a_columns, a);
       pack<panel>(product.b, first, count, product.columns, b);
+      std::size_t tiles_left =
+          divide_up(product.columns, panel) * divide_up(product.rows, tile_rows);
       for (std::size_t column = 0; column < product.columns; column += panel) {
         for (std::size_t row = 0; row < product.rows; row += tile_rows) {
           const float* a_panel = a + row / line * line * depth;
-          multiply_tile<Pairs, true>(
-              {a_panel + row % line, 0, b + column * depth, depth,
-               static_cast<float*>(product.c) + row * product.c_stride + column, product.c_stride,
-               smaller(tile_rows, product.rows - row), product.accumulate || first > 0, a_panel},
-              smaller(panel, product.columns - column));
+          Tile tile{a_panel + row % line,
+                    0,
+                    b + column * depth,
+                    depth,
+                    static_cast<float*>(product.c) + row * product.c_stride + column,
+                    product.c_stride,
+                    smaller(tile_rows, product.rows - row),
+                    product.accumulate || first > 0,
+                    a_panel};
+          if (first + 2 * count <= product.inner)
+            aim_at_next(product, first + count, --tiles_left, tile);
+          multiply_tile<Pairs, true>(tile, smaller(panel, product.columns - column));
         }
       }
     }
   }
 
  private:
+  // The last tiles of a block each fetch one column of lines of what is to be packed next. Every
+  // other tile does, so that memory keeps up.
+  static void aim_at_next(const MatrixProduct& product, std::size_t first, std::size_t tiles_left,
+                          Tile& tile) {
+    if (tiles_left % 2 != 0) return;
+    const std::size_t row = first + tiles_left / 2 % per_cell;
+    std::size_t column = tiles_left / 2 / per_cell * line * per_cell;
+    const std::size_t of_a = round_up(product.rows, line * per_cell);
+    const MatrixProduct::Operand& from = column < of_a ? product.a : product.b;
+    if (column >= of_a + product.columns) return;
+    if (column >= of_a) column -= of_a;
+    tile.ahead = reinterpret_cast<const float*>(static_cast<const Element*>(from.data) +
+                                                row * from.stride + column);
+    tile.ahead_stride = from.stride;
+  }
+
   static HWY_INLINE Vector cells_of(const Element* row, const Element* next_row, bool has_next) {
     if constexpr (Pairs) {
       constexpr hn::Rebind<std::uint32_t, decltype(d)> wide;
@@ -199,12 +251,9 @@ class Tiles {
       const std::size_t width = smaller(panel, product.columns - column);
       const float* from = static_cast<const float*>(product.b.data) + column * stride;
       float* to = packed + column * depth;
-      for (std::size_t first = 0; first < depth; first += line) {
-        const std::size_t last = smaller(first + line, depth);
-        for (std::size_t i = 0; i < width; ++i) {
-#pragma GCC unroll 8
-          for (std::size_t k = first; k < last; ++k) to[k * width + i] = from[i * stride + k];
-        }
+      for (std::size_t i = 0; i < width; i += lanes) {
+        for (std::size_t k = 0; k < depth; k += lanes)
+          transpose(from + i * stride + k, stride, to + k * width + i, width, depth - k);
       }
     }
   }

@@ -23,9 +23,10 @@ struct Gather {
   Matrix from;
   const std::uint32_t* rows;
   Matrix to;
+  [[nodiscard]] SHAKEDOWN_PORTABLE Rows look_up(std::size_t row) const { return {row, rows[row]}; }
   template <class Element>
-  SHAKEDOWN_PORTABLE void at(std::size_t row, std::size_t column) const {
-    to.set(row, column, from.get(rows[row], column));
+  SHAKEDOWN_PORTABLE void at(Rows own, std::size_t column) const {
+    to.set(own.row, column, from.get(own.in_table, column));
   }
 };
 
@@ -48,12 +49,16 @@ struct Embedded {
 struct Concatenate {
   Embedded from;
   Matrix to;
-  template <class Element>
-  SHAKEDOWN_PORTABLE void at(std::size_t pair, std::size_t column) const {
+  // Both count elements.
+  [[nodiscard]] SHAKEDOWN_PORTABLE Rows look_up(std::size_t pair) const {
     const std::size_t sample =
         static_cast<std::uint32_t>(pair) / static_cast<std::uint32_t>(from.slots);
-    const std::size_t slot = pair - sample * from.slots;
-    to.set<Element>(sample, slot * from.width + column, from.of(sample, slot)[column]);
+    return {sample * to.stride + (pair - sample * from.slots) * from.width,
+            from.places[pair] * from.vectors.stride};
+  }
+  template <class Element>
+  SHAKEDOWN_PORTABLE void at(Rows starts, std::size_t column) const {
+    to.set<Element>(0, starts.row + column, from.vectors.get(0, starts.in_table + column));
   }
 };
 

@@ -22,6 +22,22 @@ SHAKEDOWN_PORTABLE float fast_tanh(float x) {
 
 SHAKEDOWN_PORTABLE float fast_sigmoid(float x) { return 0.5F + 0.5F * fast_tanh(0.5F * x); }
 
+// A row of the loop, and the row of a table that it stands for.
+struct Rows {
+  std::size_t row;
+  std::size_t in_table;
+};
+
+// What at() takes for a row: the row, or what an operation looks up once for all its columns.
+template <class Kind>
+SHAKEDOWN_PORTABLE auto row_for(const Kind& operation, std::size_t row) {
+  if constexpr (requires { operation.look_up(row); }) {
+    return operation.look_up(row);
+  } else {
+    return row;
+  }
+}
+
 // Into operands.
 struct Fill {
   Matrix to;
@@ -133,17 +149,18 @@ struct Trained {
   Matrix gradient;
   const std::uint32_t* rows = nullptr;  // null for all, in order
 
-  [[nodiscard]] SHAKEDOWN_PORTABLE std::size_t row_of(std::size_t row) const {
-    return rows == nullptr ? row : rows[row];
+  [[nodiscard]] SHAKEDOWN_PORTABLE Rows rows_of(std::size_t row) const {
+    return {row, rows == nullptr ? row : rows[row]};
   }
 };
 
 struct Descend {
   Trained of;
   Update update;
+  [[nodiscard]] SHAKEDOWN_PORTABLE Rows look_up(std::size_t row) const { return of.rows_of(row); }
   template <class Element>
-  SHAKEDOWN_PORTABLE void at(std::size_t row, std::size_t column) const {
-    const std::size_t own = of.row_of(row);
+  SHAKEDOWN_PORTABLE void at(Rows rows, std::size_t column) const {
+    const auto [row, own] = rows;
     const float change = update.rate * update.unscale * of.gradient.get(row, column);
     of.weights.set(own, column, of.weights.get(own, column) - change);
   }
@@ -152,9 +169,10 @@ struct Descend {
 struct Adam {
   Trained of;
   Update update;
+  [[nodiscard]] SHAKEDOWN_PORTABLE Rows look_up(std::size_t row) const { return of.rows_of(row); }
   template <class Element>
-  SHAKEDOWN_PORTABLE void at(std::size_t row, std::size_t column) const {
-    const std::size_t own = of.row_of(row);
+  SHAKEDOWN_PORTABLE void at(Rows rows, std::size_t column) const {
+    const auto [row, own] = rows;
     const float slope = update.unscale * of.gradient.get(row, column);
     const float first =
         Update::first_decay * of.first.get(own, column) + Update::first_share * slope;
@@ -172,9 +190,10 @@ struct Adam {
 struct AdvanceMoments {
   Trained of;
   Update update;
+  [[nodiscard]] SHAKEDOWN_PORTABLE Rows look_up(std::size_t row) const { return of.rows_of(row); }
   template <class Element>
-  SHAKEDOWN_PORTABLE void at(std::size_t row, std::size_t column) const {
-    const std::size_t own = of.row_of(row);
+  SHAKEDOWN_PORTABLE void at(Rows rows, std::size_t column) const {
+    const auto [row, own] = rows;
     const float slope = update.unscale * of.gradient.get(row, column);
     of.first.set(own, column,
                  of.first.get(own, column) + Update::first_share / Update::first_decay * slope);

@@ -2,6 +2,7 @@
 #pragma once
 
 #ifdef __CUDACC__
+#include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #endif
 
@@ -11,8 +12,24 @@ namespace shakedown::nn {
 
 #ifdef __CUDACC__
 using Half = __half;
+using Brain = __nv_bfloat16;
 #else
 using Half = _Float16;
+
+// bf16, for vector loops: rounding ties away from zero takes a third of the instructions of
+// rounding them to even. The NaNs that a CPU makes stay NaNs.
+class Brain {
+ public:
+  SHAKEDOWN_PORTABLE explicit Brain(float value)
+      : bits_(
+            static_cast<std::uint16_t>((reinterpret_bits<std::uint32_t>(value) + 0x8000U) >> 16)) {}
+  SHAKEDOWN_PORTABLE explicit operator float() const {
+    return reinterpret_bits<float>(static_cast<std::uint32_t>(bits_) << 16);
+  }
+
+ private:
+  std::uint16_t bits_;
+};
 #endif
 
 // Layers are padded with units of zero weight, which stay so, to multiples of these. That suits

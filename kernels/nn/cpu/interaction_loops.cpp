@@ -151,12 +151,11 @@ void interact_back_as(const Interaction mix, Range samples) {
 }  // namespace
 
 void interact_loop(const Interaction& mix, Range samples) {
-  (mix.features.type == DataType::bfloat16 ? interact_as<Bfloat16> : interact_as<float>)(mix,
-                                                                                         samples);
+  (mix.features.type == DataType::bfloat16 ? interact_as<Brain> : interact_as<float>)(mix, samples);
 }
 
 void interact_back_loop(const Interaction& mix, Range samples) {
-  (mix.features.type == DataType::bfloat16 ? interact_back_as<Bfloat16>
+  (mix.features.type == DataType::bfloat16 ? interact_back_as<Brain>
                                            : interact_back_as<float>)(mix, samples);
 }
 

@@ -25,6 +25,8 @@ template <class Kind>
 HWY_INLINE void fetch_for(const Kind& operation, std::size_t row, std::size_t columns) {
   if constexpr (std::is_same_v<Kind, Gather>) {
     fetch_row(operation.from, operation.rows[row], columns);
+  } else if constexpr (std::is_same_v<Kind, Concatenate>) {
+    fetch_row(operation.from.vectors, operation.from.places[row], columns);
   } else if constexpr (requires { operation.of.rows; }) {
     if (operation.of.rows == nullptr) return;
     for (const Matrix& matrix : {operation.of.weights, operation.of.first, operation.of.second})
@@ -42,13 +44,14 @@ HWY_NOINLINE void apply_as(const Kind operation, Range rows, std::size_t columns
                                        CrossForward, CrossBack, CrossBiasBack>;
   for (std::size_t row = rows.begin; row < rows.end; ++row) {
     if (row + rows_ahead < rows.end) fetch_for(operation, row + rows_ahead, columns);
+    const auto own = row_for(operation, row);
     if constexpr (is_narrow || !SHAKEDOWN_VECTOR_TARGET) {
       for (std::size_t column = 0; column < columns; ++column)
-        operation.template at<Element>(row, column);
+        operation.template at<Element>(own, column);
     } else {
 #pragma omp simd
       for (std::size_t column = 0; column < columns; ++column)
-        operation.template at<Element>(row, column);
+        operation.template at<Element>(own, column);
     }
   }
 }
@@ -60,7 +63,7 @@ void apply_loop(const Operation& operation, DataType operands, Range rows, std::
       [&]<class Kind>(const Kind& kind) {
         if constexpr (HWY_TARGET <= HWY_AVX3 || !HWY_ARCH_X86) {
           if (operands == DataType::bfloat16) {
-            apply_as<Bfloat16>(kind, rows, columns);
+            apply_as<Brain>(kind, rows, columns);
             return;
           }
         }

@@ -181,7 +181,7 @@ class CudaOps final : public Ops {
 std::unique_ptr<Ops> make_cuda_ops(device::Gpu& gpu, Arithmetic arithmetic,
                                    device::MakeMultiplier make_multiplier) {
   if (arithmetic == Arithmetic::bf16)
-    return std::make_unique<CudaOps<Bfloat16>>(gpu, arithmetic, make_multiplier);
+    return std::make_unique<CudaOps<Brain>>(gpu, arithmetic, make_multiplier);
   if (arithmetic == Arithmetic::fp16)
     return std::make_unique<CudaOps<Half>>(gpu, arithmetic, make_multiplier);
   return std::make_unique<CudaOps<float>>(gpu, arithmetic, make_multiplier);

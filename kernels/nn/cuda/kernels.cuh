@@ -25,7 +25,7 @@ struct Apply {
     const std::size_t block_rows = threads >> column_bits;
     for (std::size_t row = blockIdx.x / blocks_across * block_rows + (threadIdx.x >> column_bits);
          row < rows; row += gridDim.x / blocks_across * block_rows) {
-      operation.template at<Types...>(row, column);
+      operation.template at<Types...>(row_for(operation, row), column);
     }
   }
 };
