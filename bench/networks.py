@@ -18,6 +18,10 @@ Case = Mapping[str, object]
 
 def torch_rate(case: Case, stock: bool = False, **more: object) -> float:
     flags = flags_of({**case, **more, "dropout": "stock" if stock else "cheap"})
+    if case["device"] == "cuda":  # starting PyTorch again would take longer than the timing
+        from torch_step import samples_per_second
+
+        return samples_per_second([*flags, "--seconds=0.3"])
     script = Path(__file__).with_name("torch_step.py")
     return float(output_of([sys.executable, script, *flags], 1, {} if stock else KEEPING_MALLOC))
 
@@ -27,15 +31,25 @@ def our_figure(benchmark: str, case: Case, name: str, ranks: int = 1, **more: ob
 
 
 def our_rate(benchmark: str, case: Case, ranks: int = 1, **more: object) -> Callable[[], float]:
-    """Of as many steps as take about a second."""
+    """Of as many steps as take about a second; less on a GPU, whose time is short."""
     measure = partial(our_figure, benchmark, case, ranks=ranks, **more)
-    steps = max(5, round(1 / measure("seconds_per_step", steps=3)))
+    steps = max(
+        5, round((0.3 if case["device"] == "cuda" else 1) / measure("seconds_per_step", steps=3))
+    )
     return partial(measure, "samples_per_second", steps=steps)
 
 
 def compare_lstm(device: str, repeats: int) -> None:
     print_heading(
-        ["Hidden, window, batch", "bf16", "PyTorch", "Ratio to its best", "fp32", "PyTorch", "Ratio"]
+        [
+            "Hidden, window, batch",
+            "bf16",
+            "PyTorch",
+            "Ratio to its best",
+            "fp32",
+            "PyTorch",
+            "Ratio",
+        ]
     )
     for hidden, window, batch in LSTM_SHAPES:
         case = {"hidden": hidden, "window": window, "batch": batch, "device": device}
@@ -69,7 +83,9 @@ def compare_recsys(device: str, repeats: int) -> None:
 
 
 def compare_layouts(device: str, repeats: int) -> None:
-    print_heading(["Model", "2 ranks x 1 thread over 1 x 2", "From text over generated", "Input wait"])
+    print_heading(
+        ["Model", "2 ranks x 1 thread over 1 x 2", "From text over generated", "Input wait"]
+    )
     with tempfile.TemporaryDirectory() as folder:
         log = f"{folder}/clicks.tsv"
         output_of([PROGRAM, "generate", "recsys", "--steps=150", "-o", log])

@@ -96,7 +96,11 @@ class ClickModel(nn.Module):
         for layer in hidden:
             units = layer(units).relu_()
             if self.dropout != "none":
-                units = cheap_dropout(units) if self.dropout == "cheap" else torch.dropout(units, 0.5, True)
+                units = (
+                    cheap_dropout(units)
+                    if self.dropout == "cheap"
+                    else torch.dropout(units, 0.5, True)
+                )
         logits: Tensor = last(units)
         return logits[:, 0]
 
@@ -107,7 +111,10 @@ class ClickModel(nn.Module):
         tables = [part.weight for part in self.children() if isinstance(part, nn.Embedding)]
         dense = [one for one in self.parameters() if not any(one is table for table in tables)]
         of_tables = torch.optim.SparseAdam if self.embedding.sparse else torch.optim.Adam
-        return [torch.optim.Adam(dense, rate, eps=1e-7, fused=True), of_tables(tables, rate, eps=1e-7)]
+        return [
+            torch.optim.Adam(dense, rate, eps=1e-7, fused=True),
+            of_tables(tables, rate, eps=1e-7),
+        ]
 
 
 def learn(loss: Tensor, optimisers: Sequence[torch.optim.Optimizer]) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import sys
 import time
 from collections.abc import Callable
 
@@ -56,7 +57,7 @@ def clicking(options: argparse.Namespace) -> Training:
     )
 
 
-def main() -> None:
+def samples_per_second(flags: list[str]) -> float:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="lstm")
     parser.add_argument("--hidden", type=int)
@@ -66,7 +67,7 @@ def main() -> None:
     parser.add_argument("--dropout", default="cheap")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--seconds", type=float, default=1)
-    options = parser.parse_args()
+    options = parser.parse_args(flags)
     torch.set_flush_denormal(True)
     torch.set_default_device(options.device)
     loss_of, optimisers = (forecasting if options.model == "lstm" else clicking)(options)
@@ -86,8 +87,8 @@ def main() -> None:
 
     seconds_of(2)
     steps = max(2, math.ceil(options.seconds / seconds_of(1)))
-    print(steps * options.batch / seconds_of(steps))
+    return float(steps * options.batch / seconds_of(steps))
 
 
 if __name__ == "__main__":
-    main()
+    print(samples_per_second(sys.argv[1:]))

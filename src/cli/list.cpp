@@ -22,11 +22,15 @@ std::string overview() {
   for (const Profile& profile : built_in_profiles("storage")) {
     profiles.push_back({profile.name, profile.description, join(profile.accelerator_names(), " ")});
   }
+  Table presets;
+  for (const Profile& preset : built_in_profiles("lstm"))
+    presets.push_back({preset.name, preset.description});
   return fmt::format(
-      "Benchmarks:\n{}\nSuites:\n{}\nStorage workloads, and their accelerators:\n{}\nSIMD targets "
+      "Benchmarks:\n{}\nSuites:\n{}\nPresets of lstm:\n{}\nStorage workloads, and their "
+      "accelerators:\n{}\nSIMD targets "
       "of this CPU: {}\n\n"
       "`shakedown list NAME` shows a benchmark's parameters or a suite's cases.\n",
-      format_table(benchmarks), format_table(suites), format_table(profiles),
+      format_table(benchmarks), format_table(suites), format_table(presets), format_table(profiles),
       join(available_simd_targets(), " "));
 }
 

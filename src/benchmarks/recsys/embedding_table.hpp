@@ -27,6 +27,9 @@ class EmbeddingTable {
   // Of the buffers that grow with a batch of `samples`, and which are not in the arena.
   [[nodiscard]] double exchange_bytes(std::size_t samples) const;
 
+  // This rank's rows.
+  [[nodiscard]] Matrix weights() const { return table_.weights; }
+
   void restart(Site site, std::uint64_t seed);
   // Tells the owners what this batch will need.
   void stage(Site site, const StagedBatch& staged);

@@ -5,10 +5,6 @@ namespace {
 
 constexpr std::size_t row_length = 1024;
 
-std::size_t elements_of(const Tensor& tensor) {
-  return tensor.outputs * larger<std::size_t>(tensor.inputs, 1);
-}
-
 }  // namespace
 
 std::size_t DenseWeights::add(const Linear& linear) {
@@ -34,7 +30,7 @@ void DenseWeights::allocate(Arena& arena, bool has_moments) {
 
 std::size_t DenseWeights::parameters() const {
   std::size_t count = 0;
-  for (const Tensor& tensor : tensors_) count += elements_of(tensor);
+  for (const Tensor& tensor : tensors_) count += tensor.size();
   return count;
 }
 
@@ -52,17 +48,21 @@ void DenseWeights::restart(nn::Ops& ops, std::uint64_t seed) {
   for (std::size_t i = 0; i < tensors_.size(); ++i) {
     const Tensor& tensor = tensors_[i];
     const std::uint64_t key = hash_combine(seed, i);
-    for (std::size_t element = 0; element < elements_of(tensor); ++element) {
+    for (std::size_t element = 0; element < tensor.size(); ++element) {
       const std::uint64_t bits = random_bits(key, element);
       values[place_of(tensor, element)] =
           tensor.start.spread * (tensor.start.is_normal ? normal(bits) : 2 * uniform(bits) - 1);
     }
   }
   const std::size_t bytes = values.size() * sizeof(float);
-  ops.workspace().copy(weights_.data, values.data(), bytes);
   for (const Matrix& moment : {first_, second_}) {
     if (moment.data != nullptr) ops.clear(moment.data, bytes);
   }
+  upload(ops, values);
+}
+
+void DenseWeights::upload(nn::Ops& ops, std::span<const float> values) {
+  ops.workspace().copy(weights_.data, values.data(), values.size_bytes());
   publish(ops);
 }
 
@@ -100,7 +100,7 @@ std::vector<float> DenseWeights::download(nn::Ops& ops) const {
 void DenseWeights::save(nn::Ops& ops, hdf5::Object& file) const {
   const std::vector<float> all = download(ops);
   for (const Tensor& tensor : tensors_) {
-    std::vector<float> values(elements_of(tensor));
+    std::vector<float> values(tensor.size());
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = all[place_of(tensor, i)];
     std::vector shape{tensor.outputs};
     if (tensor.inputs > 0) shape.push_back(tensor.inputs);

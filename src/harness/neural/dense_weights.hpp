@@ -33,6 +33,8 @@ struct Tensor {
   Start start;
   std::size_t first_output = 0;
   std::size_t groups = 1;  // of outputs, each padded by itself
+
+  [[nodiscard]] std::size_t size() const { return outputs * larger<std::size_t>(inputs, 1); }
 };
 
 class DenseWeights {
@@ -50,12 +52,16 @@ class DenseWeights {
   // Of the array, with the padding; `offset(layers())` is its size.
   [[nodiscard]] std::size_t offset(std::size_t index) const { return offsets_[index]; }
   [[nodiscard]] std::size_t parameters() const;
+  [[nodiscard]] const std::vector<Tensor>& tensors() const { return tensors_; }
+  // In the array, of a tensor's element in PyTorch's order.
+  [[nodiscard]] std::size_t place_of(const Tensor& tensor, std::size_t element) const;
 
   void restart(nn::Ops& ops, std::uint64_t seed);
   void take_gradient(nn::Ops& ops, std::size_t index, std::size_t samples) const;
   void find_overflow(nn::Ops& ops, float* overflowed) const;
   void update(nn::Ops& ops, const nn::Update& update);
 
+  void upload(nn::Ops& ops, std::span<const float> values);
   [[nodiscard]] std::vector<float> download(nn::Ops& ops) const;
   void save(nn::Ops& ops, hdf5::Object& file) const;
 
@@ -63,7 +69,6 @@ class DenseWeights {
   [[nodiscard]] Matrix part_of(Matrix array, std::size_t index) const {
     return array.from(0, offsets_[index]).with_stride(layers_[index].outputs);
   }
-  [[nodiscard]] std::size_t place_of(const Tensor& tensor, std::size_t element) const;
   void publish(nn::Ops& ops);
 
   std::vector<Linear> linears_;

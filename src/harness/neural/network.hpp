@@ -52,8 +52,12 @@ class Network : public Handle {
   [[nodiscard]] virtual Cost cost() const = 0;
   [[nodiscard]] DenseWeights& dense() { return dense_; }
 
+  // Starts moving a batch to the device.
+  void take(Site site, Batch batch, StagedBatch& staged);
   // Forwards, and if it trains, back to every linear layer's output.
   virtual void run(Site site, const Turn& turn) = 0;
+  // From the last layer to the first, and starts summing each bucket of them over the ranks.
+  void take_gradients(Site site, std::size_t samples);
 
   // The rest is for what a network has beside its linear layers.
   virtual void restart(Site /*site*/, std::uint64_t /*seed*/) {}
@@ -67,10 +71,6 @@ class Network : public Handle {
 
 // Waits for the collectives that have been started. A GPU first ends its own work, which is not
 // to count as communication.
-inline void finish_exchanges(Site site) {
-  if (site.ranks.size() == 1) return;
-  site.ops.workspace().finish();
-  site.ranks.finish_started();
-}
+void finish_exchanges(Site site);
 
 }  // namespace shakedown::neural

@@ -72,36 +72,13 @@ void NetworkTrainer::restart() {
   has_diverged_ = false;
 }
 
-void NetworkTrainer::stage(StagedBatch& staged, Batch batch) {
-  staged.batch = std::move(batch);
-  staged.inputs = staged.stage(*ops_, 0, staged.batch.inputs);
-  staged.labels = staged.stage(*ops_, 1, staged.batch.labels);
-  network_->stage(site(), staged);
-}
-
 // For step `steps_`, counted from 0.
 void NetworkTrainer::take_next_batch(bool is_device_idle) {
   Batch batch;
   context_.ranks.together([&] { batch = feed_->next().value(); });
   const Stopwatch clock;
-  stage(staged_[static_cast<std::size_t>(steps_ % 2)], std::move(batch));
+  network_->take(site(), std::move(batch), staged_[static_cast<std::size_t>(steps_ % 2)]);
   if (is_device_idle) transfer_seconds_ += clock.seconds();
-}
-
-void NetworkTrainer::take_gradients(std::size_t samples) {
-  constexpr std::size_t bucket = 128 << 10;  // values; a smaller exchange is mostly latency
-  DenseWeights& dense = network_->dense();
-  std::size_t end = dense.offset(dense.layers());
-  for (std::size_t layer = dense.layers(); layer-- > 0;) {
-    dense.take_gradient(*ops_, layer, samples);
-    network_->complete_gradient(site(), layer, samples);
-    const std::size_t count = end - dense.offset(layer);
-    if (context_.ranks.size() == 1 || (count < bucket && layer > 0)) continue;
-    void* values = dense.gradient_of(layer).data;
-    context_.ranks.start_all_reduce({Collective::Kind::all_reduce, values, values, count},
-                                    ops_->exchange_stream());
-    end -= count;
-  }
 }
 
 std::vector<float> NetworkTrainer::download_scores(std::size_t samples) {
@@ -120,7 +97,7 @@ double NetworkTrainer::step() {
   network_->run(site(), {staged, scores_.from(1), true,
                          static_cast<float>(optimiser_.loss_scale() / all_rows),
                          random_bits(hash_combine(seed, 3), static_cast<std::uint64_t>(steps_++))});
-  take_gradients(staged.batch.rows());
+  network_->take_gradients(site(), staged.batch.rows());
   // A GPU is still busy. If the batch is late, the wait for it is timed once the GPU is not.
   const bool takes_early = context_.gpu != nullptr && feed_->is_ready();
   if (takes_early) take_next_batch(false);
@@ -151,7 +128,7 @@ Scores NetworkTrainer::score(BatchSource source) {
     std::optional<Batch> batch;
     context_.ranks.together([&] { batch = feed.next(); });
     if (!batch) break;
-    stage(spare, std::move(*batch));
+    network_->take(site(), std::move(*batch), spare);
     ops_->await_staged();
     network_->run(site(), {spare, scores_.from(1)});
     const std::vector<float> scores = download_scores(spare.batch.rows());
@@ -224,7 +201,7 @@ void NetworkTrainer::conclude(Outcome& outcome) {
   }
   outcome.parameters["precision"] = name_of(arithmetic_);
   outcome.parameters["steps"] = course_.steps;
-  outcome.details["matrix_library"] = ops_->matrix_library();
+  outcome.details["matrix_kernels"] = ops_->matrix_library();
   outcome.work_key += fmt::format(
       " batch={} steps={}", global_batch(context_.settings, context_.ranks.size()), course_.steps);
   for (const char* name :

@@ -55,9 +55,7 @@ class NetworkTrainer : public Trainer {
   virtual void save_more(hdf5::Object* file) const = 0;
 
  private:
-  void stage(StagedBatch& staged, Batch batch);
   void take_next_batch(bool is_device_idle);
-  void take_gradients(std::size_t samples);
   std::vector<float> download_scores(std::size_t samples);
   double probe_loss();
   std::string check();
