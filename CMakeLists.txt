@@ -53,6 +53,7 @@ if(SHAKEDOWN_CUDA)
   include(cmake/cuda.cmake)
 endif()
 
+include(cmake/package.cmake)
 add_subdirectory(bench/peers)
 if(SHAKEDOWN_TESTS)
   enable_testing()

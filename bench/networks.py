@@ -7,7 +7,16 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
-from common import PROGRAM, flags_of, interleave, output_of, print_heading, print_row, run_shakedown
+from common import (
+    PROGRAM,
+    Figures,
+    flags_of,
+    interleave,
+    output_of,
+    print_heading,
+    print_row,
+    run_shakedown,
+)
 
 # With these, glibc keeps freed tensors' pages for the next step.
 KEEPING_MALLOC = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "17000000000"}
@@ -26,17 +35,15 @@ def torch_rate(case: Case, stock: bool = False, **more: object) -> float:
     return float(output_of([sys.executable, script, *flags], 1, {} if stock else KEEPING_MALLOC))
 
 
-def our_figure(benchmark: str, case: Case, name: str, ranks: int = 1, **more: object) -> float:
-    return run_shakedown(benchmark, ranks, **case, **more, evaluate_every="1M")[name]
-
-
 def our_rate(benchmark: str, case: Case, ranks: int = 1, **more: object) -> Callable[[], float]:
     """Of as many steps as take about a second; less on a GPU, whose time is short."""
-    measure = partial(our_figure, benchmark, case, ranks=ranks, **more)
-    steps = max(
-        5, round((0.3 if case["device"] == "cuda" else 1) / measure("seconds_per_step", steps=3))
-    )
-    return partial(measure, "samples_per_second", steps=steps)
+
+    def measure(steps: int) -> Figures:
+        return run_shakedown(benchmark, ranks, **case, **more, steps=steps, evaluate_every="1M")
+
+    seconds = 0.3 if case["device"] == "cuda" else 1
+    steps = max(5, round(seconds / measure(3)["seconds_per_step"]))
+    return lambda: measure(steps)["samples_per_second"]
 
 
 def compare_lstm(device: str, repeats: int) -> None:
@@ -72,7 +79,7 @@ def compare_recsys(device: str, repeats: int) -> None:
     for model in MODELS:
         for batch in (512, 2048, 16384):
             case = {"model": model, "batch": batch, "device": device, "precision": "bf16"}
-            contenders = {
+            contenders: dict[str, Callable[[], float]] = {
                 "ours": our_rate("recsys", case, test_rows=2048),
                 "best": partial(torch_rate, case),
                 "stock": partial(torch_rate, case, stock=True),

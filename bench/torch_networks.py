@@ -83,13 +83,11 @@ class ClickModel(nn.Module):
             return self.tower(torch.cat([counts, dots.index_select(1, self.pairs)], 1))
         features = torch.cat([embedded.flatten(1), counts], 1)
         if self.model == "wdl":
-            logits: Tensor = self.tower(features) + self.wide(wide_rows).sum((1, 2))
-            return logits
+            return torch.add(self.tower(features), self.wide(wide_rows).sum((1, 2)))
         crossed = features
         for weight, bias in zip(self.cross["weight"], self.cross["bias"], strict=True):
             crossed = torch.addcmul(crossed + bias, features, crossed @ weight[:, None])
-        logits = self.tower(features) + crossed @ self.cross["output_weight"][0]
-        return logits
+        return torch.add(self.tower(features), crossed @ self.cross["output_weight"][0])
 
     def tower(self, units: Tensor) -> Tensor:
         *hidden, last = self.top

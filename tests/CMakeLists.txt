@@ -2,7 +2,7 @@ find_package(GTest CONFIG REQUIRED)
 find_package(Boost CONFIG REQUIRED COMPONENTS context)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
-add_library(test_bodies OBJECT ${sources})
+add_library(test_bodies OBJECT ${sources} fuzz/parsers.cpp)
 target_link_libraries(test_bodies PUBLIC shakedown_benchmarks shakedown_analysis GTest::gmock_main)
 add_executable(unit_tests)
 target_link_libraries(unit_tests PRIVATE test_bodies)

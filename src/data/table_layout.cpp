@@ -96,6 +96,13 @@ char choose_separator(std::span<const Line> body) {
   return best;
 }
 
+// "1,2 000" could be two numbers either way. A header that only one separator splits settles it.
+char confirm_spaces(const Line& first, const Line& last) {
+  const auto width = [](const Line& line, char mark) { return cells_of(line.text, mark).size(); };
+  const bool is_split = width(first, ',') > 1 && width(first, ',') == width(last, ',');
+  return is_split && width(first, ' ') == 1 ? ',' : ' ';
+}
+
 // The commonest number of cells; of equally common ones, that of the earliest line.
 std::size_t usual_width(std::span<const Line> body) {
   std::map<std::size_t, int> counts;
@@ -116,6 +123,29 @@ std::vector<bool> find_text_columns(std::span<const Line> body, std::size_t colu
   std::vector<bool> holds_text(columns);
   for (std::size_t column = 0; column < columns; ++column) holds_text[column] = balance[column] > 0;
   return holds_text;
+}
+
+// Digits with a sign, a currency or separators that the reader does not take; not a date or a time.
+bool is_dressed_number(std::string_view cell) {
+  const auto has = [&](int (*is)(int)) {
+    return std::ranges::any_of(cell, [&](unsigned char byte) { return is(byte) != 0; });
+  };
+  const bool is_date = std::ranges::count(cell, '-') > 1 ||
+                       cell.find_first_of(":/") != std::string_view::npos ||
+                       (std::ranges::count(cell, '.') == 2 && cell.size() - cell.find('.') == 8 &&
+                        cell[cell.find('.') + 3] == '.');
+  return has(std::isdigit) && !has(std::isalpha) && !is_date;
+}
+
+std::vector<bool> find_word_columns(std::span<const Line> body, const TableLayout& layout) {
+  std::vector<bool> holds_words = layout.holds_text;
+  for (std::size_t column = 0; column < layout.columns; ++column) {
+    const auto dressed = std::ranges::count_if(body, [&](const Line& line) {
+      return column < line.cells.size() && is_dressed_number(line.cells[column]);
+    });
+    if (2 * dressed > std::ssize(body)) holds_words[column] = false;
+  }
+  return holds_words;
 }
 
 // What a line has in the columns that hold numbers further down.
@@ -285,9 +315,11 @@ TableLayout inspect_table(const std::filesystem::path& path, const TableHints& h
   // Titles and headers are at the top, so the later half shows what a row is.
   const auto body = std::span(lines).subspan(lines.size() / 2);
   layout.separator = choose_separator(body);
+  if (layout.separator == ' ') layout.separator = confirm_spaces(lines.front(), lines.back());
   for (Line& line : lines) line.cells = cells_of(line.text, layout.separator);
   layout.columns = usual_width(body);
   layout.holds_text = find_text_columns(body, layout.columns);
+  layout.holds_words = find_word_columns(body, layout);
   layout.ends_with_separator =
       std::ranges::all_of(body, [](const Line& line) { return line.cells.back().empty(); });
 

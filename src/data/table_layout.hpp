@@ -25,6 +25,8 @@ struct TableLayout {
   // The likeliest header first: a file may have a row of units or of groups as well.
   std::vector<std::vector<std::string>> headers;
   std::vector<bool> holds_text;  // by column
+  // The same, but for columns that may be numbers in a spelling that the reader refuses.
+  std::vector<bool> holds_words;
   // Each row seen ends in an empty cell, under no name.
   bool ends_with_separator = false;
   // The first column alone has no name, which is how pandas and R write their row labels.

@@ -1,6 +1,7 @@
 #include "data/table_parser.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 
@@ -81,6 +82,15 @@ class BlockParser {
     return number;
   }
 
+  // Nothing else would show that such a row is not data.
+  void refuse_totals(std::string_view first_cell) const {
+    if (first_cell.size() < 3 || std::isalpha(static_cast<unsigned char>(first_cell[0])) == 0)
+      return;
+    const std::string word = lower_case(first_cell);
+    if (word == "total" || word == "totals" || word == "grand total" || word == "sum")
+      fail(excerpt(first_cell) + " starts a row of totals; remove it");
+  }
+
   const char* parse_delimited_line() {
     const std::size_t columns = layout_.columns;
     const char decimal_mark = layout_.decimal_mark;
@@ -97,6 +107,7 @@ class BlockParser {
         continue;
       const std::string_view cell = cursor.next();
       if (cursor.unclosed()) fail("a quote is not closed; a cell cannot span lines");
+      if (column == 0 && ignored_[0] != 0) refuse_totals(cell);
       empty_cells += cell.empty() ? 1U : 0U;
       row[column] = cell.empty() || ignored_[column] != 0 ? NAN : value_of(cell, column);
     }

@@ -59,7 +59,8 @@ Machine::Machine(Communicator& world, bool wants_gpu) : node_ranks_(world.split_
     capacity_.device_bytes = -world.all_reduce(-free, Combine::max);
   }
 
-  const double memory = static_cast<double>(available_memory_bytes()) / node.size();
+  const double memory =
+      std::min(static_cast<double>(available_memory_bytes()) / node.size(), addressable_bytes());
   capacity_.ranks = world.size();
   capacity_.nodes = static_cast<int>(world.all_reduce(std::int64_t{node.is_root()}, Combine::sum));
   capacity_.threads = static_cast<int>(world.all_reduce(std::int64_t{own_threads_}, Combine::max));

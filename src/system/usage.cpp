@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <ctime>
 #include <fstream>
 
@@ -88,6 +89,13 @@ bool ThrottleCounters::held_back_since(const ThrottleCounters& before, double se
 }
 
 std::int64_t total_memory_bytes() { return kibibytes_in("/proc/meminfo", "MemTotal"); }
+
+double addressable_bytes() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return HUGE_VAL;
+  const std::int64_t unused = kibibytes_in("/proc/self/status", "VmSize") - resident_bytes();
+  return static_cast<double>(limit.rlim_cur) - static_cast<double>(unused);
+}
 
 std::int64_t available_memory_bytes() {
   const std::int64_t free = kibibytes_in("/proc/meminfo", "MemAvailable");

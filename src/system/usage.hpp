@@ -38,5 +38,7 @@ struct ThrottleCounters {
 std::int64_t total_memory_bytes();
 // What the job can take on this node without swapping or passing its control group's limit.
 std::int64_t available_memory_bytes();
+// What `ulimit -v` lets this process hold; infinite if it sets no limit.
+double addressable_bytes();
 
 }  // namespace shakedown

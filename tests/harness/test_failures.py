@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
-from program import finish, read_cases, run_attributes, run_cases, shakedown, start, wait_until
+from program import finish, rank_processes, read_cases, run_attributes, run_cases, shakedown, start, wait_until
 
 SMALL = ["--rows=5k", "--features=5", "--output=out.h5"]
 
@@ -29,11 +29,6 @@ def test_a_signal_saves_and_exits_4(ranks, number):
     finish(process, status=4)
     assert run_attributes()["status"] == "interrupted"
     assert [case.attributes["status"] for case in read_cases()] == ["passed", "interrupted"]
-
-
-def rank_processes(launcher):
-    tasks = Path(f"/proc/{launcher.pid}/task").iterdir()
-    return [int(pid) for task in tasks for pid in (task / "children").read_text().split()]
 
 
 def test_a_signal_to_one_rank_stops_all():

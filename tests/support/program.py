@@ -142,6 +142,11 @@ def in_private_mounts(script):
     return ("unshare", "--mount", "sh", "-ec", script + '; exec "$@"', "sh")
 
 
+def rank_processes(launcher):
+    tasks = Path(f"/proc/{launcher.pid}/task").iterdir()
+    return [int(pid) for task in tasks for pid in (task / "children").read_text().split()]
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 60
     while not condition():

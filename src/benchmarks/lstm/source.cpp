@@ -90,7 +90,7 @@ Source file_source(const Settings& settings) {
         names_a_time(layout.name_of(column)) || (column == 0 && layout.has_row_labels);
     const char* reason = std::ranges::count(unwanted, column) > 0 ? "--ignore"
                          : is_time                                ? "time"
-                         : layout.holds_text[column]              ? "text"
+                         : layout.holds_words[column]             ? "text"
                                                                   : nullptr;
     if (reason == nullptr) {
       used.push_back(column);

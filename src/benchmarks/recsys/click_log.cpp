@@ -41,6 +41,12 @@ class LineParser {
     for (float& count : example.counts) {
       const float value = next_number();
       count = std::isnan(value) ? 0 : value;
+      if (count != std::trunc(count)) {
+        fail(
+            fmt::format("{} in field {} is not a whole number; give the raw counts, with no "
+                        "thousands separators",
+                        count, fields_));
+      }
     }
     if (cells_.done()) fail_for_length();
     // Editors strip the tabs of missing keys from the end of a line.

@@ -179,6 +179,23 @@ def test_what_cannot_run_is_refused(flags, cause):
     assert cause in refusal("run", "lstm", *flags, "-o", "out.h5")
 
 
+@pytest.mark.parametrize("cell", ["\u22123", "(3)", "3-", "1 021", "3%", "$3"])
+def test_a_column_of_oddly_written_numbers_is_refused_and_not_left_out(cell):
+    Path("odd.csv").write_text("a,b\n" + f"1,{cell}\n" * 99)
+    assert 'line 2: "' + cell in refusal("run", "lstm", "--train=odd.csv")
+
+
+@pytest.mark.parametrize("cell", ["2020-01-31", "31.01.2020", "1/31/20", "13:00", "A4"])
+def test_dates_and_words_are_left_out_under_any_name(cell):
+    Path("dated.csv").write_text("when,b\n" + "".join(f"{cell},{i % 7}\n" for i in range(99)))
+    assert lstm(train="dated.csv", hidden=4, window=2).attributes["data"].endswith("when (text)")
+
+
+def test_a_row_of_totals_is_refused():
+    Path("summed.csv").write_text("day,b\n" + "1,2\n" * 99 + "Total,198\n")
+    assert "line 101" in refusal("run", "lstm", "--train=summed.csv")
+
+
 def test_the_plan_gives_the_memory():
     shape = {"hidden": 200, "batch": 200, "steps": 1, "test_windows": 8, "threads": 2}
     plan = shakedown("plan", "lstm", *flags_of(shape)).stdout

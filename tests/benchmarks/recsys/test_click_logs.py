@@ -55,6 +55,7 @@ def test_a_log_as_people_save_it_gives_the_clean_result(rows):
     [
         (0, "2", "the label is not 0 or 1"),
         (4, "many", '"many" in field 5 is not a number'),
+        (4, "1.382", "not a whole number"),
         (15, "1.23E+10", "has a spreadsheet taken it"),
         (15, "123456789", "up to 8 hexadecimal digits"),
         (39, "a\tb", "more than 40 fields"),
