@@ -84,6 +84,10 @@ class Ops : public Handle {
   virtual const void* stage(std::size_t shelf, std::span<const std::byte> bytes) = 0;
   // Later work waits for all that has been staged.
   virtual void await_staged() = 0;
+  // Runs `work` on the host. idle_seconds() then waits for the back end, and says for how much of
+  // that time it had nothing to do.
+  virtual void count_idling(const std::function<void()>& work) = 0;
+  virtual double idle_seconds() = 0;
   // For collectives that run beside later work; it waits for all work so far. Null on the host.
   virtual device::Stream* exchange_stream() = 0;
 };

@@ -51,8 +51,9 @@ class BatchFeed {
             },
             workers, depth_for(workers)) {}
 
-  static std::size_t depth_for(int workers) { return 2 * static_cast<std::size_t>(workers); }
+  static std::size_t depth_for(int workers) { return static_cast<std::size_t>(workers) + 1; }
 
+  void hold(bool is_held) { groups_.hold(is_held); }
   [[nodiscard]] bool is_ready() { return !group_.empty() || groups_.is_ready(); }
 
   std::optional<Batch> next() {

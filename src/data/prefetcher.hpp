@@ -8,6 +8,7 @@
 #include <mutex>
 #include <optional>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "base/activity.hpp"
@@ -56,6 +57,12 @@ class Prefetcher {
     return oldest.get();
   }
 
+  // While it is held no new item is begun, so that untimed work does not put it ahead.
+  void hold(bool is_held) {
+    const std::scoped_lock lock(queue_mutex_);
+    if (std::exchange(is_held_, is_held) && !is_held) changed_.notify_all();
+  }
+
   [[nodiscard]] bool is_ready() {
     const std::scoped_lock lock(queue_mutex_);
     return !queue_.empty() &&
@@ -65,7 +72,7 @@ class Prefetcher {
   // How long no work could start because the consumer was behind.
   [[nodiscard]] double full_seconds() {
     const std::scoped_lock lock(queue_mutex_);
-    return full_seconds_;
+    return full_seconds_ + (blocked_ ? blocked_->seconds() : 0);
   }
 
   // How long the consumer has waited.
@@ -79,9 +86,9 @@ class Prefetcher {
   std::optional<std::packaged_task<Item()>> claim(const std::stop_token& stop) {
     const std::scoped_lock turn(source_mutex_);
     std::unique_lock lock(queue_mutex_);
-    const Stopwatch clock;
-    changed_.wait(lock, stop, [&] { return queue_.size() < depth_ || ended_; });
-    full_seconds_ += clock.seconds();
+    blocked_.emplace();
+    changed_.wait(lock, stop, [&] { return (queue_.size() < depth_ && !is_held_) || ended_; });
+    full_seconds_ += std::exchange(blocked_, std::nullopt)->seconds();
     if (ended_ || stop.stop_requested()) return std::nullopt;
     lock.unlock();
     Task task;
@@ -110,6 +117,8 @@ class Prefetcher {
   bool ended_ = false;
   double wait_seconds_ = 0;
   double full_seconds_ = 0;
+  std::optional<Stopwatch> blocked_;
+  bool is_held_ = false;
   std::vector<std::jthread> workers_;  // last, so that they stop before the rest is destroyed
 };
 

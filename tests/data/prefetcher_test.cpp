@@ -47,5 +47,19 @@ TEST(Prefetcher, ThrowsInTurnAndStopsWhenDropped) {
   }
 }
 
+TEST(Prefetcher, BeginsNothingWhileItIsHeld) {
+  std::atomic<int> begun = 0;
+  Prefetcher<int> items([&]() -> Prefetcher<int>::Task { return [i = begun++] { return i; }; }, 1,
+                        1);
+  while (!items.is_ready()) std::this_thread::yield();
+  items.hold(true);
+  EXPECT_EQ(items.next(), 0);
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  EXPECT_EQ(begun, 1);
+  EXPECT_GT(items.full_seconds(), 0);
+  items.hold(false);
+  EXPECT_EQ(items.next(), 1);
+}
+
 }  // namespace
 }  // namespace shakedown

@@ -135,6 +135,12 @@ class CpuOps final : public Ops {
     return bytes.data();
   }
   void await_staged() override {}
+  void count_idling(const std::function<void()>& work) override {
+    const double start = omp_get_wtime();
+    work();
+    idle_seconds_ = omp_get_wtime() - start;
+  }
+  double idle_seconds() override { return idle_seconds_; }
   device::Stream* exchange_stream() override { return nullptr; }
 
  private:
@@ -184,6 +190,7 @@ class CpuOps final : public Ops {
   std::vector<std::pair<PackedWeights*, std::size_t>> blocks_;
   std::size_t packed_bytes_ = 0;
   HostArray<float> partial_;
+  double idle_seconds_ = 0;
 };
 
 }  // namespace

@@ -152,6 +152,16 @@ class CudaOps final : public Ops {
     stream_.follow(*mark_);
   }
 
+  void count_idling(const std::function<void()>& work) override {
+    stream_.record(*ran_dry_);
+    work();
+    stream_.record(*resumed_);
+  }
+  double idle_seconds() override {
+    stream_.finish_through(*resumed_);
+    return resumed_->seconds_since(*ran_dry_);
+  }
+
   device::Stream* exchange_stream() override {
     stream_.record(*mark_);
     exchanges_->follow(*mark_);
@@ -171,6 +181,8 @@ class CudaOps final : public Ops {
   std::unique_ptr<device::Stream> copies_ = gpu_.make_stream();
   std::unique_ptr<device::Stream> exchanges_ = gpu_.make_stream();
   std::unique_ptr<device::Event> mark_ = gpu_.make_event();
+  std::unique_ptr<device::Event> ran_dry_ = gpu_.make_event();
+  std::unique_ptr<device::Event> resumed_ = gpu_.make_event();
   std::unique_ptr<Multiplier> multiplier_;
   CudaLane<Element> lane_;
   std::map<std::size_t, Shelf> shelves_;

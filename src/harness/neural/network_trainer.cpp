@@ -45,7 +45,7 @@ void NetworkTrainer::begin(const Course& course,
 
 Trainer::Work NetworkTrainer::work() const {
   const Settings& settings = context_.settings;
-  const std::int64_t evaluations = settings.has("stop_at") ? 25 : 4;
+  const std::int64_t evaluations = settings.has("stop_at") ? 25 : 1;
   return {.steps = course_.steps,
           .samples_per_step = steps_ == 0 ? 0 : samples_ / static_cast<double>(steps_),
           .quality = course_.quality,
@@ -66,19 +66,30 @@ void NetworkTrainer::restart() {
   feed_.reset();
   feed_ = std::make_unique<BatchFeed>(training_batches(), feeding.together, feeding.workers);
   steps_ = 0;
-  take_next_batch(false);
+  take_next_batch(context_.ranks);
+  feed_->hold(true);
   first_wait_seconds_ = feed_->wait_seconds();
   samples_ = transfer_seconds_ = reader_wait_seconds_ = 0;
   has_diverged_ = false;
 }
 
 // For step `steps_`, counted from 0.
-void NetworkTrainer::take_next_batch(bool is_device_idle) {
+void NetworkTrainer::take_next_batch(Communicator& ranks) {
   Batch batch;
-  context_.ranks.together([&] { batch = feed_->next().value(); });
-  const Stopwatch clock;
-  network_->take(site(), std::move(batch), staged_[static_cast<std::size_t>(steps_ % 2)]);
-  if (is_device_idle) transfer_seconds_ += clock.seconds();
+  ranks.together([&] { batch = feed_->next().value(); });
+  ops_->count_idling([&] {
+    network_->take({*ops_, ranks}, std::move(batch), staged_[static_cast<std::size_t>(steps_ % 2)]);
+  });
+}
+
+// While the GPUs are still busy, so this is not communication. If any rank's batch is late, all
+// wait for it once they are not.
+bool NetworkTrainer::take_next_batch_early() {
+  if (context_.gpu == nullptr) return false;
+  Communicator untimed = context_.ranks;
+  if (untimed.any(!feed_->is_ready())) return false;
+  take_next_batch(untimed);
+  return true;
 }
 
 std::vector<float> NetworkTrainer::download_scores(std::size_t samples) {
@@ -89,6 +100,7 @@ std::vector<float> NetworkTrainer::download_scores(std::size_t samples) {
 
 double NetworkTrainer::step() {
   if (context_.ranks.take_planted_fault()) optimiser_.go_uphill();
+  feed_->hold(false);
   const double full_before = feed_->full_seconds();
   const StagedBatch& staged = staged_[static_cast<std::size_t>(steps_ % 2)];
   const auto all_rows = static_cast<double>(staged.batch.all_rows);
@@ -98,9 +110,7 @@ double NetworkTrainer::step() {
                          static_cast<float>(optimiser_.loss_scale() / all_rows),
                          random_bits(hash_combine(seed, 3), static_cast<std::uint64_t>(steps_++))});
   network_->take_gradients(site(), staged.batch.rows());
-  // A GPU is still busy. If the batch is late, the wait for it is timed once the GPU is not.
-  const bool takes_early = context_.gpu != nullptr && feed_->is_ready();
-  if (takes_early) take_next_batch(false);
+  const bool has_next = take_next_batch_early();
   finish_exchanges(site());
 
   float* overflowed = arithmetic_ == Arithmetic::fp16 ? scores_.floats() : nullptr;
@@ -110,8 +120,9 @@ double NetworkTrainer::step() {
   network_->update(site(), staged, updates.sparse);
   const std::vector<float> scores = download_scores(staged.batch.rows());
   optimiser_.advance(scores[0] != 0);
-  if (!takes_early) take_next_batch(true);
+  if (!has_next) take_next_batch(context_.ranks);
 
+  transfer_seconds_ += ops_->idle_seconds();
   samples_ += all_rows;
   reader_wait_seconds_ += feed_->full_seconds() - full_before;
   const double loss = context_.ranks.all_reduce(summed_loss(scores), Combine::sum) / all_rows;
@@ -120,6 +131,7 @@ double NetworkTrainer::step() {
 }
 
 Scores NetworkTrainer::score(BatchSource source) {
+  feed_->hold(true);
   const Feeding feeding = feeding_of(context_.settings, context_.threads, course_.batch_bytes);
   BatchFeed feed(std::move(source), feeding.together, feeding.workers);
   StagedBatch& spare = staged_[static_cast<std::size_t>((steps_ + 1) % 2)];

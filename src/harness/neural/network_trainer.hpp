@@ -55,7 +55,8 @@ class NetworkTrainer : public Trainer {
   virtual void save_more(hdf5::Object* file) const = 0;
 
  private:
-  void take_next_batch(bool is_device_idle);
+  void take_next_batch(Communicator& ranks);
+  bool take_next_batch_early();
   std::vector<float> download_scores(std::size_t samples);
   double probe_loss();
   std::string check();

@@ -37,7 +37,7 @@ std::vector<Parameter> with_network_parameters(std::vector<Parameter> own, const
           Parameter::count("decay_start", "0", 0, 1e12, "the step after which the rate falls"),
           Parameter::count("decay_steps", "0", 0, 1e12, "over which it falls to 0, as a square"),
           Parameter::count("evaluate_every", "", 1, 1e12,
-                           "steps; by default a quarter of them, or a 25th with --stop-at"),
+                           "steps; by default only the last, or a 25th of them with --stop-at"),
           Parameter::choice("precision", {"auto", "fp32", "tf32", "bf16", "fp16"},
                             "of the products; auto is bf16 where the hardware has it"),
           Parameter::real("loss_scale", "1024", 1, 1e30, "that fp16 starts with"),
@@ -51,10 +51,13 @@ std::string name_of(Arithmetic arithmetic) {
   return arithmetic_names.at(static_cast<std::size_t>(arithmetic));
 }
 
-Arithmetic arithmetic_of(const Settings& settings) {
+Arithmetic arithmetic_of(const Settings& settings, const device::Gpu* gpu) {
   const std::string wanted = settings.text("precision");
-  const bool has_bf16 = settings.on_gpu() || cpu_has_bf16();
+  const bool is_old_gpu = gpu != nullptr && gpu->facts().capability < 80;
+  const bool has_bf16 = settings.on_gpu() ? !is_old_gpu : cpu_has_bf16();
   if (wanted == "auto") return has_bf16 ? Arithmetic::bf16 : Arithmetic::fp32;
+  if (is_old_gpu && (wanted == "bf16" || wanted == "tf32"))
+    throw input_error("--precision {}: a {} has none; try fp16", wanted, gpu->facts().name);
   if (wanted == "bf16" && !has_bf16) {
     throw input_error("--precision bf16: this CPU has no instructions for it at --simd {}",
                       selected_simd_target());
@@ -67,7 +70,7 @@ Arithmetic arithmetic_of(const Settings& settings) {
 
 Arithmetic agree_on_arithmetic(const TrainerContext& context) {
   Arithmetic own{};
-  context.ranks.together([&] { own = arithmetic_of(context.settings); });
+  context.ranks.together([&] { own = arithmetic_of(context.settings, context.gpu); });
   std::string first = name_of(own) + " on " + Communicator::place();
   context.ranks.broadcast(first);
   context.ranks.together([&] {

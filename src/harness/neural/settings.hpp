@@ -11,7 +11,7 @@ namespace shakedown::neural {
 std::vector<Parameter> with_network_parameters(std::vector<Parameter> own, const char* epsilon);
 
 // As this machine would choose it. Throws if it lacks the one that is asked for.
-Arithmetic arithmetic_of(const Settings& settings);
+Arithmetic arithmetic_of(const Settings& settings, const device::Gpu* gpu = nullptr);
 // What all ranks have.
 Arithmetic agree_on_arithmetic(const TrainerContext& context);
 std::string name_of(Arithmetic arithmetic);
