@@ -269,22 +269,25 @@ class TiledMultiplier final : public BlockMultiplier {
     return product.inner * product.columns * size_of(operand_type(product.arithmetic));
   }
   void pack_b(const MatrixProduct& product, void* packed) override {
-    (is_bf16(product) ? Bf16::pack_b : Fp32::pack_b)(product, static_cast<float*>(packed));
+    with_tiles(product, [&](auto tiles) { tiles.pack_b(product, static_cast<float*>(packed)); });
   }
   void multiply_packed(const MatrixProduct& product) override {
-    (is_bf16(product) ? Bf16::multiply_packed : Fp32::multiply_packed)(product);
+    with_tiles(product, [&](auto tiles) { tiles.multiply_packed(product); });
   }
   void multiply(const MatrixProduct& product) override {
-    (is_bf16(product) ? Bf16::multiply_transposed : Fp32::multiply_transposed)(product, room_);
+    with_tiles(product, [&](auto tiles) { tiles.multiply_transposed(product, room_); });
   }
 
  private:
-  using Fp32 = Tiles<false>;
-  using Bf16 = Tiles<has_pairs>;
-  static bool is_bf16(const MatrixProduct& product) {
-    if (product.arithmetic != Arithmetic::bf16) return false;
-    if (!has_pairs) throw std::invalid_argument("bf16 tiles need AVX-512");
-    return true;
+  template <class Use>
+  static void with_tiles(const MatrixProduct& product, const Use& use) {
+    if (product.arithmetic != Arithmetic::bf16) {
+      use(Tiles<false>());
+    } else if constexpr (has_pairs) {
+      use(Tiles<true>());
+    } else {
+      throw std::invalid_argument("bf16 tiles need AVX-512");
+    }
   }
 
   HostArray<float> room_;

@@ -124,7 +124,7 @@ template <class Element>
 void interact_back_as(const Interaction mix, Range samples) {
   const std::size_t width = mix.embedded.width;
   float weights[most_vectors][most_vectors] = {};
-  alignas(64) float of_dense[most_interaction_width];
+  alignas(64) float of_dense[most_interaction_width] = {};
   alignas(64) float spare[most_interaction_width];
   for (std::size_t sample = samples.begin; sample < samples.end; ++sample) {
     const Sample<Element> own(mix, sample, sample + 1 < samples.end);

@@ -120,7 +120,8 @@ class TextLog {
     const auto is_word = [&] {
       return !cells.done() && read_cell(cells.next(), '.', number) == CellKind::text;
     };
-    if (!(is_word() && is_word())) at_ = first->start;
+    const bool has_named_label = is_word();
+    if (!has_named_label || !is_word()) at_ = first->start;
   }
 
   Stretch take(std::int64_t most, int part, int parts) {

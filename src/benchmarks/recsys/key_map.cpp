@@ -103,7 +103,8 @@ BatchKeys KeyMap::keys_of(const std::vector<Example>& examples, int ranks) const
       auto row = is_row ? static_cast<std::uint32_t>(key) : slot.known.find(key);
       if (row >= slot.rows) {
         const std::uint32_t first = known < slot.rows ? known : 0;
-        row = first + static_cast<std::uint32_t>(random_bits(key, 0) % (slot.rows - first));
+        row = first +
+              static_cast<std::uint32_t>((random_bits(key, 0) >> 32) * (slot.rows - first) >> 32);
       }
       keys.places[sample * slots_.size() + i] =
           static_cast<std::uint32_t>(keys.distinct.size()) + rows.add(slot.first_row + row);

@@ -20,7 +20,7 @@ struct Slice {
 
 // The operands that a tower starts from: some features, and then a 1.
 struct Features {
-  Features(neural::Arena& arena, std::size_t batch, std::size_t count);
+  Features(neural::Arena& arena, std::size_t batch, std::size_t features);
 
   std::size_t count;
   std::size_t padded;
