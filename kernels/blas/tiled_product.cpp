@@ -1,7 +1,5 @@
 // Products on tiles held in registers. Everything is counted in 32-bit cells: a cell is one fp32
 // value, or two bf16 values that are neighbours along the inner dimension.
-#include <hwy/cache_control.h>
-
 #include <stdexcept>
 
 #include "kernels/blas/block_multiplier.hpp"
@@ -58,12 +56,10 @@ HWY_NOINLINE void multiply_tile(const Tile& tile) {
   const float* a[tile_rows];
 #pragma GCC unroll 8
   for (std::size_t row = 0; row < tile_rows; ++row) {
-    const std::size_t real_row = smaller(row, tile.rows - 1);
-    a[row] = tile.a + (PackedA ? row : real_row * tile.a_stride);
+    a[row] = tile.a + (PackedA ? row : smaller(row, tile.rows - 1) * tile.a_stride);
 #pragma GCC unroll 3
     for (std::size_t i = 0; i < Vectors; ++i) {
       sums[row][i] = hn::Zero(d);
-      if (PackedA) hwy::Prefetch(tile.c + real_row * tile.c_stride + i * lanes);
     }
   }
   const float* b = tile.b;
@@ -163,7 +159,8 @@ class Tiles {
   }
 
   static void multiply_transposed(const MatrixProduct& product, HostArray<float>& room) {
-    constexpr std::size_t most_depth = 128;  // so that a panel stays in the first cache
+    // A panel stays in the first cache, and panels start in different sets of it.
+    constexpr std::size_t most_depth = 129;
     const std::size_t a_columns = round_up(product.rows, line);
     if (room.size() < most_depth * (a_columns + product.columns))
       room = HostArray<float>(most_depth * (a_columns + product.columns));
@@ -188,7 +185,7 @@ class Tiles {
                     smaller(tile_rows, product.rows - row),
                     product.accumulate || first > 0,
                     a_panel};
-          if (first + 2 * count <= product.inner)
+          if (first + count < product.inner)
             aim_at_next(product, first + count, --tiles_left, tile);
           multiply_tile<Pairs, true>(tile, smaller(panel, product.columns - column));
         }

@@ -228,8 +228,8 @@ class VectorTrainer final : public Trainer {
         tokens = tokens_of(make_block(), vocabulary_);
       }
       const std::size_t before = probes_.size();
-      const std::uint64_t key =
-          hash_combine(~seed_, static_cast<std::uint64_t>(std::int64_t{ranks_.rank()} * places + place));
+      const std::uint64_t key = hash_combine(
+          ~seed_, static_cast<std::uint64_t>(std::int64_t{ranks_.rank()} * places + place));
       add_probes(probes_, tokens, shape_, sampling_.tables(), key, each);
       // Subsampling may leave nothing of a very small text.
       if (probes_.size() == before)
