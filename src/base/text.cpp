@@ -65,6 +65,8 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 }
 
 std::string valid_utf8(std::string_view text) {
+  const auto is_ascii = [](unsigned char byte) { return byte < 0x80U; };
+  if (std::ranges::all_of(text, is_ascii)) return std::string(text);
   using Json = nlohmann::json;
   return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
 }

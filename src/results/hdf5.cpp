@@ -296,5 +296,6 @@ template Object Object::add_dataset(const std::string&, const std::vector<std::s
                                     const std::vector<Object>&);
 template std::vector<std::int64_t> Object::read() const;
 template std::vector<double> Object::read() const;
+template std::vector<std::string> Object::read() const;
 
 }  // namespace shakedown::hdf5

@@ -50,8 +50,17 @@ std::vector<Attributes> read_table(const Object& group, const std::string& axis_
 }
 
 Attributes summary_row(const CaseResult& result, const Metric& metric) {
-  return {{"case", result.index},    {"benchmark", result.benchmark}, {"metric", metric.name},
-          {"value", metric.value()}, {"unit", metric.unit},           {"status", result.status}};
+  return {{"case", result.index},
+          {"benchmark", result.benchmark},
+          {"metric", metric.name},
+          {"value", metric.value()},
+          {"unit", metric.unit},
+          {"status", result.status},
+          {"headline", std::int64_t{metric.is_headline ? 1 : 0}}};
+}
+
+Attributes repeat_row(std::size_t summary_row, double value) {
+  return {{"row", static_cast<std::int64_t>(summary_row)}, {"value", value}};
 }
 
 void write_case(Object group, const CaseResult& result) {
@@ -74,8 +83,26 @@ void write_case(Object group, const CaseResult& result) {
   }
   Object metrics = group.add_group("metrics");
   for (const Metric& metric : result.metrics) {
-    metrics.add_dataset(metric.name, metric.repeats, {axes.at("repeat")})
-        .set({{"units", metric.unit}, {"headline", std::int64_t{metric.is_headline ? 1 : 0}}});
+    metrics.add_dataset(metric.name, metric.repeats, {axes.at("repeat")}).set("units", metric.unit);
+  }
+}
+
+void read_arrays(const Object& group, CaseResult& result) {
+  for (const std::string& name : group.children()) {
+    if (name == "details" || name == "metrics") continue;
+    const Object dataset = group.child(name);
+    const Attributes about = dataset.attributes();
+    if (about.contains("axes")) {
+      result.samples.push_back({name, text_of(about, "units"), split(text_of(about, "axes"), ','),
+                                dataset.read<double>()});
+    } else {
+      result.axes[name] = dataset.read<std::int64_t>();
+    }
+  }
+  for (const Samples& samples : result.samples) {
+    std::size_t size = 1;
+    for (const std::string& axis : samples.axes) size *= result.axes.at(axis).size();
+    if (size != samples.values.size()) throw input_error("{} does not fill its axes", samples.name);
   }
 }
 
@@ -95,28 +122,32 @@ CaseResult read_case(const Object& group, std::int64_t index) {
   result.flags = split(take("flags"), ',');
   result.details = group.child("details").attributes();
 
-  for (const std::string& name : group.children()) {
-    if (name == "details" || name == "metrics") continue;
-    const Object dataset = group.child(name);
-    const Attributes about = dataset.attributes();
-    if (about.contains("axes")) {
-      result.samples.push_back({name, text_of(about, "units"), split(text_of(about, "axes"), ','),
-                                dataset.read<double>()});
-    } else {
-      result.axes[name] = dataset.read<std::int64_t>();
-    }
-  }
-  const Object metrics = group.child("metrics");
-  for (const std::string& name : metrics.children()) {
-    const Object dataset = metrics.child(name);
-    const Attributes about = dataset.attributes();
-    result.metrics.push_back(
-        {name, text_of(about, "units"), dataset.read<double>(), text_of(about, "headline") == "1"});
-  }
   return result;
 }
 
-Results read_file(const Object& file) {
+// From the two tables, which is several times as fast as from each metric's own dataset.
+void read_metrics(const Object& file, std::vector<CaseResult>& cases) {
+  const Object summary = file.child("summary");
+  const auto indices = summary.child("case").read<std::int64_t>();
+  const auto names = summary.child("metric").read<std::string>();
+  const auto units = summary.child("unit").read<std::string>();
+  const auto headlines = summary.child("headline").read<std::int64_t>();
+  const auto rows = file.child("repeats/row").read<std::int64_t>();
+  const auto values = file.child("repeats/value").read<double>();
+  std::vector<std::vector<double>> repeats(indices.size());
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    repeats.at(static_cast<std::size_t>(rows[i])).push_back(values.at(i));
+  std::map<std::int64_t, CaseResult*> by_index;
+  for (CaseResult& result : cases) by_index[result.index] = &result;
+  for (std::size_t row = 0; row < indices.size(); ++row) {
+    if (repeats[row].empty()) throw input_error("row {} of its summary has no repeats", row);
+    by_index.at(indices[row])
+        ->metrics.push_back(
+            {names.at(row), units.at(row), std::move(repeats[row]), headlines.at(row) == 1});
+  }
+}
+
+Results read_file(const Object& file, bool with_samples) {
   Results results;
   results.run = file.attributes();
   const auto version = parse_count(text_of(results.run, "schema_version"));
@@ -131,8 +162,11 @@ Results read_file(const Object& file) {
   results.ranks = read_table(file.child("ranks"), "rank");
   const Object cases = file.child("cases");
   for (const std::string& name : cases.children()) {
-    results.cases.push_back(read_case(cases.child(name), std::stoll(name)));
+    const Object group = cases.child(name);
+    results.cases.push_back(read_case(group, std::stoll(name)));
+    if (with_samples) read_arrays(group, results.cases.back());
   }
+  read_metrics(file, results.cases);
   return results;
 }
 
@@ -146,13 +180,31 @@ std::string image_of(const Results& results) {
   write_table(file.add_group("ranks"), "rank", results.ranks.at(0), results.ranks);
 
   std::vector<Attributes> summary;
+  std::vector<Attributes> repeats;
   Object cases = file.add_group("cases");
   for (const CaseResult& result : results.cases) {
     write_case(cases.add_group(std::to_string(result.index)), result);
-    for (const Metric& metric : result.metrics) summary.push_back(summary_row(result, metric));
+    for (const Metric& metric : result.metrics) {
+      for (const double value : metric.repeats)
+        repeats.push_back(repeat_row(summary.size(), value));
+      summary.push_back(summary_row(result, metric));
+    }
   }
   write_table(file.add_group("summary"), "row", summary_row({}, {}), summary);
+  write_table(file.add_group("repeats"), "sample", repeat_row(0, 0), repeats);
   return file.file_image();
+}
+
+template <class Read>
+auto read_from(const std::filesystem::path& path, const Read& read) {
+  if (!std::ifstream(path)) {
+    throw input_error("cannot read {}: {}", path.string(), last_system_error());
+  }
+  try {
+    return read(Object::open_file(path));
+  } catch (const std::exception& error) {
+    throw input_error("{} is not a results file that can be read: {}", path.string(), error.what());
+  }
 }
 
 }  // namespace
@@ -162,14 +214,17 @@ void publish_results(const std::filesystem::path& path, const Results& results) 
 }
 
 Results read_results(const std::filesystem::path& path) {
-  if (!std::ifstream(path)) {
-    throw input_error("cannot read {}: {}", path.string(), last_system_error());
-  }
-  try {
-    return read_file(Object::open_file(path));
-  } catch (const std::exception& error) {
-    throw input_error("{} is not a results file that can be read: {}", path.string(), error.what());
-  }
+  return read_from(path, [](const Object& file) { return read_file(file, true); });
+}
+
+Results read_results_without_samples(const std::filesystem::path& path) {
+  return read_from(path, [](const Object& file) { return read_file(file, false); });
+}
+
+void read_samples(const std::filesystem::path& path, CaseResult& result) {
+  read_from(path, [&](const Object& file) {
+    read_arrays(file.child(fmt::format("cases/{}", result.index)), result);
+  });
 }
 
 }  // namespace shakedown

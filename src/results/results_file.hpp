@@ -12,4 +12,8 @@ void publish_results(const std::filesystem::path& path, const Results& results);
 
 Results read_results(const std::filesystem::path& path);
 
+// Samples are most of a file, and a report needs those of only a few cases.
+Results read_results_without_samples(const std::filesystem::path& path);
+void read_samples(const std::filesystem::path& path, CaseResult& result);
+
 }  // namespace shakedown

@@ -1,5 +1,6 @@
 """The file opens with no code of ours, and with every later version of ours."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -41,10 +42,15 @@ def test_xarray_reads_it_with_named_dimensions(engine):
 
 
 @pytest.mark.usefixtures("_results")
-def test_the_manuals_example_runs(capsys):
+def test_the_manuals_examples_run_and_agree(capsys):
     manual = (ROOT / "docs" / "results.md").read_text()
-    exec(manual.split("```python")[1].split("```")[0], {})
-    assert "train_seconds" in capsys.readouterr().out
+    examples = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    _, with_pandas, with_xarray = names = [{} for _ in examples]
+    for example, own in zip(examples, names, strict=True):
+        exec(example, own)
+    assert "Zürich 3 [" in capsys.readouterr().out
+    seconds = with_pandas["table"].loc["train_seconds", 2]
+    assert float(with_xarray["seconds"]) == pytest.approx(seconds)
 
 
 def test_a_file_of_schema_1_opens_whole():
