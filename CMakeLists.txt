@@ -40,7 +40,7 @@ add_layer(data src/data shakedown_mpi shakedown_system FastFloat::fast_float ZLI
 add_layer(harness src/harness shakedown_data shakedown_results
           tomlplusplus::tomlplusplus ZLIB::ZLIB)
 add_generated_sources(shakedown_harness)
-add_layer(analysis src/analysis shakedown_results)
+add_layer(analysis src/analysis shakedown_harness)
 add_layer(benchmarks src/benchmarks shakedown_harness isal)
 add_layer(cli src/cli shakedown_benchmarks shakedown_analysis CLI11::CLI11)
 

@@ -1,40 +1,36 @@
 #include "analysis/ceilings.hpp"
 
-#include <algorithm>
-
 namespace shakedown {
-namespace {
 
-bool is_same_machine(const CaseResult& a, const CaseResult& b) {
-  return std::ranges::all_of(
-      std::initializer_list<const char*>{"device", "nodes", "ranks", "threads", "simd"},
-      [&](const char* name) { return text_of(a.parameters, name) == text_of(b.parameters, name); });
+std::string machine_of(const Entry& entry) {
+  std::string key = entry.file->path;
+  for (const char* name : {"device", "nodes", "ranks", "threads", "simd"})
+    key += '\n' + entry.setting(name);
+  return key;
 }
 
-void add_share(const Results& results, CaseResult& one, const std::string& name,
-               const std::string& rate, const std::string& limit) {
-  const Metric* reached = one.find_metric(rate);
-  double ceiling = 0;
-  for (const CaseResult& other : results.cases) {
-    const Metric* measured = other.find_metric(limit);
-    if (measured != nullptr && other.status == "passed" && is_same_machine(one, other))
-      ceiling = std::max(ceiling, measured->value());
+double ceiling_of(const Entries& entries, const std::string& figure) {
+  double ceiling = NAN;
+  for (const Entry* entry : entries) {
+    if (entry->passed()) ceiling = std::fmax(ceiling, entry->figure(figure));
   }
-  if (reached == nullptr || ceiling == 0) return;
-  Metric share{name, "1", reached->repeats};
-  for (double& value : share.repeats) value /= ceiling;
-  one.metrics.push_back(std::move(share));
+  return ceiling;
 }
 
-}  // namespace
-
-void add_shares_of_ceilings(Results& results) {
-  for (CaseResult& one : results.cases) {
-    if (one.find_metric("operations_per_second") == nullptr) continue;
-    add_share(results, one, "share_of_memory_ceiling", "memory_bytes_per_second",
-              "triad_bytes_per_second");
-    add_share(results, one, "share_of_gemm_ceiling", "operations_per_second",
-              "gemm_" + text_of(one.parameters, "precision") + "_flops");
+void add_shares_of_ceilings(const Entries& entries) {
+  for (const Entries& same : grouped(entries, [](const Entry* one) { return machine_of(*one); })) {
+    const Entries probes = those(same, [](const Entry& entry) { return !entry.is_training(); });
+    for (const Entry* entry : same) {
+      const auto add = [&](const char* name, const char* rate, const std::string& limit) {
+        if (!entry->has(rate)) return;
+        std::vector<double> shares = entry->metric(rate)->repeats;
+        for (double& share : shares) share /= ceiling_of(probes, limit);
+        entry->derive(name, "1", shares);
+      };
+      add("share_of_memory_ceiling", "memory_bytes_per_second", "triad_bytes_per_second");
+      add("share_of_gemm_ceiling", "operations_per_second",
+          "gemm_" + entry->setting("precision") + "_flops");
+    }
   }
 }
 

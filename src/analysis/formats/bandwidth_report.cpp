@@ -2,7 +2,7 @@
 // time over the ranks.
 #include <fmt/format.h>
 
-#include "analysis/report.hpp"
+#include "analysis/formats/formats.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 

@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
-#include "analysis/report.hpp"
+#include "analysis/formats/formats.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "results/flags.hpp"
@@ -12,42 +11,17 @@ namespace shakedown {
 namespace {
 
 using Cases = std::span<const CaseResult>;
-using Table = std::vector<std::vector<std::string>>;
 
-constexpr std::size_t line_width = 100;
 constexpr std::size_t cases_side_by_side = 4;
 constexpr std::size_t widest_cell = 24;
 
-std::string wrapped(const std::string& lead, const std::vector<std::string>& words) {
-  std::string text = lead;
-  std::size_t line_start = 0;
-  for (const std::string& word : words) {
-    if (text.size() - line_start + word.size() >= line_width) {
-      line_start = text.size() + 1;
-      text += "\n ";
-    }
-    text += ' ' + printable(word);
-  }
-  return text + '\n';
-}
-
 std::string heading(const Results& results) {
   const auto about = [&](const char* name) { return printable(text_of(results.run, name)); };
-  std::set<std::string> hosts;
-  std::set<std::string> cpus;
-  for (const Attributes& rank : results.ranks) {
-    hosts.insert(text_of(rank, "host"));
-    cpus.insert(text_of(rank, "cpu_model"));
-  }
-  std::string status = about("status");
-  if (status == "running") status = "unfinished (killed, or still running)";
-  if (std::to_string(results.cases.size()) != about("planned_cases")) {
-    status += fmt::format(", {} of {} cases", results.cases.size(), about("planned_cases"));
-  }
   return fmt::format("Shakedown {} on {}, {}: {}\n{} on {}; {}; {}\n", about("version"),
-                     about("label"), about("start_time"), status,
-                     counted(std::ssize(results.ranks), "rank"), counted(std::ssize(hosts), "node"),
-                     printable(join({cpus.begin(), cpus.end()}, ", ")), about("simd"));
+                     about("label"), about("start_time"), printable(status_in_words(results)),
+                     counted(std::ssize(results.ranks), "rank"),
+                     counted(std::ssize(values_over_ranks(results, "host")), "node"),
+                     printable(join(values_over_ranks(results, "cpu_model"), ", ")), about("simd"));
 }
 
 // The names that any of the cases has, in the order in which they first appear.
@@ -91,8 +65,8 @@ std::vector<std::string> headline_names(const CaseResult& one) {
   return names;
 }
 
-Table transposed(const Table& table) {
-  Table turned(table[0].size());
+Cells transposed(const Cells& table) {
+  Cells turned(table[0].size());
   for (const auto& row : table) {
     for (std::size_t column = 0; column < row.size(); ++column)
       turned[column].push_back(row[column]);
@@ -103,7 +77,7 @@ Table transposed(const Table& table) {
 // A few cases go side by side, in full. Many get a line each, with their headline figures.
 std::string case_table(Cases cases, const std::vector<std::string>& differing) {
   const bool in_full = cases.size() <= cases_side_by_side;
-  Table table;
+  Cells table;
   const auto add_row = [&](const std::string& name, const auto& cell_of) {
     auto& row = table.emplace_back(1, name);
     for (const CaseResult& one : cases) row.push_back(cell_of(one));
