@@ -99,6 +99,25 @@ void add_sweep_options(CLI::App& command, CaseRequest& request, SweepRequest& sw
   command.add_flag("--dry-run", sweep.dry_run, "print the commands, and run nothing");
 }
 
+void add_report_options(CLI::App& command, ReportRequest& request) {
+  command.add_option("files", request.files, "results files")->type_name("FILE.h5");
+  add_checked<std::string>(command,
+                           Parameter::choice("format", report_formats(),
+                                             "by default that of the output's extension, or text"),
+                           request.format);
+  command.add_option("--prices", request.prices, "a price list, or `example` for a made-up one")
+      ->type_name("FILE.toml");
+  add_output(command, request.output, request.force, "where to write; by default standard output");
+}
+
+void add_compare_options(CLI::App& command, CompareRequest& request) {
+  command.add_option("files", request.files, "the base, and the new one")->type_name("FILE.h5");
+  add_checked<double>(command,
+                      Parameter::real("tolerance", "", 0, 0.99,
+                                      "the change of speed that is none; 0.05 by default"),
+                      request.tolerance);
+}
+
 void refuse_leftovers(const CLI::App& app, const CLI::App& command) {
   const std::vector<std::string> leftovers = app.remaining(true);
   if (leftovers.empty()) return;
@@ -160,14 +179,12 @@ ExitStatus dispatch(const std::vector<std::string>& arguments) {
   list->add_option("name", listed, "a benchmark, a suite, or a suite's .toml file");
 
   ReportRequest reported;
-  CLI::App* report = app.add_subcommand("report", "print results files");
-  report->add_option("files", reported.files, "results files")->type_name("FILE.h5");
-  add_checked<std::string>(*report,
-                           Parameter::choice("format", report_formats(),
-                                             "by default that of the output's extension, or text"),
-                           reported.format);
-  add_output(*report, reported.output, reported.force,
-             "where to write; by default standard output");
+  CLI::App* report = app.add_subcommand("report", "show results files, and what follows from them");
+  add_report_options(*report, reported);
+
+  CompareRequest compared;
+  CLI::App* compare = app.add_subcommand("compare", "exit 1 if a run is worse than an earlier one");
+  add_compare_options(*compare, compared);
 
   try {
     app.parse(std::vector(arguments.rbegin(), arguments.rend() - 1));
@@ -187,6 +204,7 @@ ExitStatus dispatch(const std::vector<std::string>& arguments) {
   if (chosen.empty()) throw input_error("no command\n{}", app.help());
   if (*list) return is_first_process() ? list_command(listed) : ExitStatus::passed;
   if (*report) return is_first_process() ? report_command(reported) : ExitStatus::passed;
+  if (*compare) return is_first_process() ? compare_command(compared) : ExitStatus::passed;
 
   if (request.target.empty()) {
     throw input_error("{} needs a benchmark or a suite; `shakedown list` shows them",

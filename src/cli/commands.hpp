@@ -38,8 +38,14 @@ struct SweepRequest {
 struct ReportRequest {
   std::vector<std::string> files;
   std::string format;  // empty to go by the output's extension
+  std::string prices;
   std::string output;
   bool force = false;
+};
+
+struct CompareRequest {
+  std::vector<std::string> files;
+  double tolerance = 0.05;
 };
 
 ExitStatus run_command(const CaseRequest& request);
@@ -48,6 +54,7 @@ ExitStatus sweep_command(CaseRequest request, const SweepRequest& sweep);
 ExitStatus generate_command(const CaseRequest& request);
 ExitStatus list_command(const std::string& name);
 ExitStatus report_command(const ReportRequest& request);
+ExitStatus compare_command(const CompareRequest& request);
 
 ExitStatus dispatch(const std::vector<std::string>& arguments);
 
