@@ -9,7 +9,10 @@ build_packages=(
   nlohmann-json3-dev zlib1g-dev libdnnl-dev libopenblas-openmp-dev liburing-dev libisal-dev
 )
 # shellcheck disable=SC2034 # for the scripts that source this
-test_packages=(libgtest-dev libgmock-dev libboost-context-dev iproute2 dict-gcide python3-venv)
+test_packages=(
+  libgtest-dev libgmock-dev libboost-context-dev iproute2 dict-gcide python3-venv
+  chromium-headless-shell fonts-liberation
+)
 
 say() { echo "setup: $*" >&2; }
 
