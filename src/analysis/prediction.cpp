@@ -15,6 +15,8 @@ using Points = std::vector<ScalingPoint>;
 using Measured = std::map<double, double>;  // seconds, by ranks
 
 constexpr double most_trusted_error = 0.25;
+// Only where all-reduces were measured: exchanges that are extrapolated this far can be a third
+// off.
 constexpr double farthest_factor = 8;
 
 double misfit(const Curve& curve, const Measured& measured) {
@@ -137,7 +139,7 @@ class Model {
   }
 
   [[nodiscard]] std::set<double> counts_worth_predicting() const {
-    std::set<double> counts{2 * width(), 4 * width(), farthest_factor * width()};
+    std::set<double> counts{2 * width(), 4 * width()};
     for (const Measured& size : sizes_) {
       for (const auto& [ranks, seconds] : size) {
         if (ranks > width() && ranks <= farthest_factor * width()) counts.insert(ranks);

@@ -123,8 +123,9 @@ def test_predictions_meet_points_held_out_of_a_law_that_is_not_the_models():
 
 def test_measured_collectives_carry_a_prediction_over_the_edge_of_the_node():
     trained = write("a", *map(cluster_run, (1, 2, 4)))
-    best_case = predicted(figures(trained), 32, "best_case_")
-    assert best_case < 0.75 * truth(32)
+    best_case = predicted(figures(trained), 16, "best_case_")
+    assert best_case < 0.9 * truth(16)
+    assert not [name for name in figures(trained) if name.endswith("32_ranks")]
     assert "Prediction for 8 ranks: at best" in findings(trained)
     exchanges = [
         all_reduce(size, cluster_exchange(ranks, size), ranks, math.ceil(ranks / 4))
@@ -135,7 +136,7 @@ def test_measured_collectives_carry_a_prediction_over_the_edge_of_the_node():
     assert predicted(found, 32) == pytest.approx(truth(32), rel=0.02)
     assert predicted(found, 16) == pytest.approx(truth(16), rel=0.05)
     elsewhere = figures(trained, write("b", *exchanges))
-    assert predicted(elsewhere, 32, "best_case_") == best_case
+    assert predicted(elsewhere, 16, "best_case_") == best_case
 
 
 def test_a_model_that_misses_its_held_out_point_predicts_nothing():
