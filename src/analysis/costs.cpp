@@ -3,6 +3,15 @@
 namespace shakedown {
 namespace {
 
+// For each repeat. Empty if it lacks the figure.
+std::vector<double> with_set_up(const Entry& entry, std::string_view training) {
+  if (!entry.has(training) || !entry.has("setup_seconds")) return {};
+  std::vector<double> seconds = entry.metric(training)->repeats;
+  for (std::size_t i = 0; i < seconds.size(); ++i)
+    seconds[i] += entry.metric("setup_seconds")->repeats.at(i);
+  return seconds;
+}
+
 double held_hours(const Entry& entry) { return held_seconds(entry).value() / 3600; }
 
 // A sum that lacked a sensor would flatter the system that lacks it.
@@ -17,13 +26,10 @@ void add_energy(const Entry& entry) {
 
 }  // namespace
 
-Metric held_seconds(const Entry& entry, std::string_view training) {
-  Metric held{"held_seconds", "s", {}};
-  if (!entry.has(training) || !entry.has("setup_seconds")) return held;
-  held.repeats = entry.metric(training)->repeats;
-  for (std::size_t i = 0; i < held.repeats.size(); ++i)
-    held.repeats[i] += entry.metric("setup_seconds")->repeats.at(i);
-  return held;
+Metric held_seconds(const Entry& entry) {
+  // The time to a target includes the evaluations that watched for it.
+  const char* training = entry.has("seconds_to_target") ? "seconds_to_target" : "train_seconds";
+  return {"held_seconds", "s", with_set_up(entry, training)};
 }
 
 void add_costs(const Entry& entry, const PriceList& prices) {
@@ -33,7 +39,7 @@ void add_costs(const Entry& entry, const PriceList& prices) {
   if (price == nullptr) return;
   for (const auto& [name, training] :
        {std::pair("cost", "train_seconds"), std::pair("cost_to_target", "seconds_to_target")}) {
-    std::vector<double> costs = held_seconds(entry, training).repeats;
+    std::vector<double> costs = with_set_up(entry, training);
     for (double& cost : costs) {
       cost = price->billed_seconds(cost) / 3600 * price->per_hour() * entry.number("nodes") /
              entry.number("instances");

@@ -6,8 +6,8 @@
 
 namespace shakedown {
 
-// How long a training holds its nodes: its set-up, and then the time `training`, if it has that.
-Metric held_seconds(const Entry& entry, std::string_view training = "train_seconds");
+// How long a training holds its nodes: its set-up, and then its time to the target or its training.
+Metric held_seconds(const Entry& entry);
 
 // Derives `cost`, `cost_to_target` and `energy_joules`, each for one model.
 void add_costs(const Entry& entry, const PriceList& prices);

@@ -76,7 +76,7 @@ def test_a_real_training_has_a_cost_to_its_target_only_if_it_got_there():
 
 def test_a_missed_target_or_a_failure_is_not_the_cheapest():
     files = [
-        write("a", training(9, stop_at=0.5).but({"seconds_to_target": 9})),
+        write("a", training(8, stop_at=0.5).but({"seconds_to_target": 9})),
         write("b", training(1, stop_at=0.5).but(flags="target_missed")),
         write("c", training(1, stop_at=0.5).but({"seconds_to_target": 1}, status="failed")),
         write("d", training(1, stop_at=0.5).but({"seconds_to_target": 1})),

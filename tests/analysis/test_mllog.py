@@ -40,18 +40,18 @@ def test_each_repeat_of_a_real_training_is_a_log():
 
 
 def test_the_clock_runs_from_the_set_up_and_sparse_evaluations_keep_their_steps():
-    case = training(50, setup=7)
+    case = training(50, setup=7).but({"evaluation_seconds": 2})
     gap = [np.nan] * 8
     case.samples["test_logloss"] = ("repeat,step", [[0.7, 0.5, *gap]])
     case.samples["evaluated_step"] = ("repeat,step", [[4, 10, *gap]])
     (log,) = logs_of(write("a", case)).values()
     (start,) = (event["time_ms"] for event in events(log, "run_start"))
     assert start == np.datetime64("2026-03-01T10:00:00", "ms").astype(int)
-    assert log[-1]["time_ms"] - start == 57000
+    assert log[-1]["time_ms"] - start == 59000
     assert [
         (event["time_ms"] - start, event["metadata"]["samples_count"], event["value"])
         for event in events(log, "eval_accuracy")
-    ] == [(27000, 4000, 0.7), (57000, 10000, 0.5)]
+    ] == [(28000, 4000, 0.7), (59000, 10000, 0.5)]
 
 
 def test_a_file_without_a_training_is_refused():

@@ -130,7 +130,8 @@ Table differences(const Results& base, const Results& changed, const std::vector
   });
   const auto describes_machine = [](const std::string& name) {
     return name.ends_with("_library") || name.ends_with("_version") || name.starts_with("mount_") ||
-           name == "file_system" || name == "protocol" || name == "gpu_throttle_reasons";
+           name.ends_with("_kernels") || name == "file_system" || name == "protocol" ||
+           name == "gpu_throttle_reasons";
   };
   for (const auto& [before, after] : matches) {
     if (before == nullptr || after == nullptr ||

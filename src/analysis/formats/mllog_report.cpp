@@ -35,14 +35,19 @@ class Log {
       return {{"samples_count", std::int64_t{std::llround(step * per_step)}}};
     };
     add("INTERVAL_START", "block_start", setup, {}, progress(0));
+    // Evaluations that are timed apart from the steps count too, and all take as long.
+    const double evaluating = entry_.has("evaluation_seconds") ? own("evaluation_seconds") : 0;
     if (const Metric* quality = watched_quality(entry_)) {
-      for (const Evaluation& point : history_of(entry_, quality->name, repeat_)) {
-        Attributes about = progress(point.step);
+      const std::vector<Evaluation> history = history_of(entry_, quality->name, repeat_);
+      for (std::size_t i = 0; i < history.size(); ++i) {
+        const double share = static_cast<double>(i + 1) / static_cast<double>(history.size());
+        Attributes about = progress(history[i].step);
         about["metric"] = quality->name;
-        add("POINT_IN_TIME", "eval_accuracy", setup + point.seconds, point.value, about);
+        add("POINT_IN_TIME", "eval_accuracy", setup + history[i].seconds + share * evaluating,
+            history[i].value, about);
       }
     }
-    const double end = setup + own("train_seconds");
+    const double end = setup + own("train_seconds") + evaluating;
     add("INTERVAL_END", "block_stop", end, {}, progress(own("steps")));
     add("INTERVAL_END", "run_stop", end, {}, {{"status", succeeded() ? "success" : "aborted"}});
   }
@@ -70,10 +75,15 @@ class Log {
     state("submission_division", "open");
     state("submission_platform", entry_.label);
     add("POINT_IN_TIME", "cache_clear", 0, false);
-    static const std::map<std::string, std::string> known_to_mlperf{
-        {"rows", "train_samples"},     {"words", "train_samples"},
-        {"test_rows", "eval_samples"}, {"batch", "global_batch_size"},
-        {"nodes", "number_of_nodes"},  {"learning_rate", "opt_base_learning_rate"}};
+    const char* samples = entry_.setting("train_windows").empty() ? "rows" : "train_windows";
+    const std::map<std::string, std::string> known_to_mlperf{
+        {samples, "train_samples"},
+        {"words", "train_samples"},
+        {"test_rows", "eval_samples"},
+        {"test_windows", "eval_samples"},
+        {"batch", "global_batch_size"},
+        {"nodes", "number_of_nodes"},
+        {"learning_rate", "opt_base_learning_rate"}};
     // Under weak scaling a size may be one rank's, which is not what MLPerf's names mean.
     const bool is_whole = entry_.setting("scaling") != "weak";
     for (const auto& [name, value] : entry_.result->parameters)
