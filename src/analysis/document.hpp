@@ -1,6 +1,7 @@
 // What a report says, apart from how it looks. All texts are plain: the formats escape them.
 #pragma once
 
+#include <cstdint>
 #include <cmath>
 #include <string>
 #include <variant>

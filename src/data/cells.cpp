@@ -46,9 +46,9 @@ std::string_view CellCursor::next() {
 CellKind read_cell(std::string_view cell, char decimal_mark, float& number) {
   const bool has_plus = cell.starts_with('+') && !cell.starts_with("+-");
   const char* last = cell.data() + cell.size();
-  const auto [end, error] =
-      fast_float::from_chars_advanced(cell.data() + (has_plus ? 1 : 0), last, number,
-                                      fast_float::parse_options(fast_float::general, decimal_mark));
+  const auto [end, error] = fast_float::from_chars_advanced(
+      cell.data() + (has_plus ? 1 : 0), last, number,
+      fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
   if (error != std::errc::invalid_argument && end == last) {
     if (std::isnan(number)) {
       number = NAN;

@@ -29,7 +29,8 @@ class CellCursor {
   // The usual case, fast: takes the next cell only if it is a finite number and nothing else.
   [[gnu::always_inline]] bool next_number(char decimal_mark, float& number) {
     const auto [end, error] = fast_float::from_chars_advanced(
-        at_, text_end_, number, fast_float::parse_options(fast_float::general, decimal_mark));
+        at_, text_end_, number,
+        fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
     if (error != std::errc() || number - number != 0) return false;
     if (*end != separator_ && !is_line_end(*end)) return false;
     leave(end);
