@@ -27,6 +27,8 @@ add_library(nvidia-ml SHARED support/fake_nvml.cpp)
 set_target_properties(nvidia-ml PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY fake_nvml)
 add_executable(all_reduce_check mpi/all_reduce_check.cpp)
 target_link_libraries(all_reduce_check PRIVATE shakedown_mpi)
+add_executable(simulated_fleet benchmarks/health/simulated_fleet.cpp)
+target_link_libraries(simulated_fleet PRIVATE shakedown_benchmarks)
 
 # These drive the program as its users do. test.sh puts their Python first on the PATH.
 add_test(NAME program COMMAND ${CMAKE_COMMAND} -E env SHAKEDOWN_PROGRAM=$<TARGET_FILE:shakedown>

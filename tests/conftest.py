@@ -7,7 +7,7 @@ pytest.register_assert_rewrite("program")
 def cluster():
     from cluster import namespace_cluster
 
-    with namespace_cluster(nodes=3) as made:
+    with namespace_cluster(nodes=4) as made:
         yield made
 
 

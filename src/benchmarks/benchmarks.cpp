@@ -3,6 +3,7 @@
 #include "benchmarks/checkpoint/checkpoint.hpp"
 #include "benchmarks/collectives/collectives.hpp"
 #include "benchmarks/gbdt/gbdt.hpp"
+#include "benchmarks/health/health.hpp"
 #include "benchmarks/lstm/lstm.hpp"
 #include "benchmarks/recsys/recsys.hpp"
 #include "benchmarks/roofline/roofline.hpp"
@@ -15,7 +16,7 @@ std::span<const Benchmark> all_benchmarks() {
   static const std::vector<Benchmark> list{
       gbdt::benchmark(),    word2vec::benchmark(),   lstm::benchmark(),
       recsys::benchmark(),  roofline::benchmark(),   collectives::benchmark(),
-      storage::benchmark(), checkpoint::benchmark(),
+      storage::benchmark(), checkpoint::benchmark(), health::benchmark(),
   };
   return list;
 }

@@ -1,31 +1,16 @@
 #include "harness/machine.hpp"
 
 #include <algorithm>
-#include <boost/archive/binary_iarchive.hpp>
-#include <boost/archive/binary_oarchive.hpp>
-#include <boost/serialization/string.hpp>
-#include <boost/serialization/vector.hpp>
-#include <sstream>
 
 #include "base/text.hpp"
 #include "kernels/simd.hpp"
+#include "mpi/archives.hpp"
 #include "system/inventory.hpp"
 #include "system/network.hpp"
 #include "system/usage.hpp"
 
 namespace shakedown {
 namespace {
-
-std::vector<RankPlacement> gather_placements(Communicator& node, const RankPlacement& own) {
-  std::ostringstream sent;
-  boost::archive::binary_oarchive(sent) << own;
-  std::vector<RankPlacement> placements;
-  for (const std::string& bytes : node.all_gather(sent.str())) {
-    std::istringstream received(bytes);
-    boost::archive::binary_iarchive(received) >> placements.emplace_back();
-  }
-  return placements;
-}
 
 std::string advice_on_idle_cores(const std::vector<RankPlacement>& node) {
   const auto cores = allowed_cores();
@@ -48,7 +33,7 @@ Machine::Machine(Communicator& world, bool wants_gpu) : node_ranks_(world.split_
   RankPlacement own;
   world.together([&] { own = placement_of_this_process(); });
   Communicator& node = node_ranks_;
-  node_ = gather_placements(node, own);
+  node_ = unpack_each<RankPlacement>(node.all_gather(pack(own)));
   node_rank_ = static_cast<std::size_t>(node.rank());
   own_threads_ = default_threads(node_, node_rank_);
 

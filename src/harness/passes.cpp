@@ -8,10 +8,14 @@
 
 namespace shakedown {
 
-double time_together(Communicator& ranks, const Repeatable& work, std::int64_t times) {
+void start_together(Communicator& ranks) {
   if (ranks.any(interruption_requested()))
     throw AgreedError(Error(ExitStatus::interrupted, "interrupted"));
   ranks.barrier();
+}
+
+double time_together(Communicator& ranks, const Repeatable& work, std::int64_t times) {
+  start_together(ranks);
   const Stopwatch clock;
   work(times);
   return clock.seconds();

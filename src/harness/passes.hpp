@@ -11,7 +11,10 @@ namespace shakedown {
 // Does the work `times` times, and returns when that is done.
 using Repeatable = std::function<void(std::int64_t times)>;
 
-// This rank's seconds for it, from a barrier. A signal ends the case here.
+// A barrier. A signal ends the case here.
+void start_together(Communicator& ranks);
+
+// This rank's seconds for the work, from such a start.
 double time_together(Communicator& ranks, const Repeatable& work, std::int64_t times);
 
 // How many times take the slowest rank about `seconds`; at least 1. Finding out warms the work up.

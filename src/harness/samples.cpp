@@ -93,6 +93,12 @@ void gather_samples(Communicator& world, std::span<const Outcome> repeats, CaseR
     result.axes["step"] = ends;
     gatherer.collect(&Outcome::timings, {"repeat", "rank", "step"}, ends, total);
     gatherer.collect(&Outcome::curves, {"repeat", "step"}, ends, last);
+  } else if (!repeats[0].curves.empty()) {
+    // With no steps to follow they are a table, such as one of links, and every row counts.
+    std::vector<std::int64_t> rows = numbers_below(std::ssize(repeats[0].curves[0].values));
+    for (std::int64_t& row : rows) ++row;
+    gatherer.collect(&Outcome::curves, {"repeat", "step"}, rows, last);
+    result.axes["step"] = std::move(rows);
   }
   if (const auto ends = gatherer.ends_for(&Outcome::by_epoch); !ends.empty()) {
     result.axes["epoch"] = ends;

@@ -20,6 +20,30 @@ class Cluster:
         self.name = name
         self.agent = agent
 
+    @contextmanager
+    def throttled(self, node, rate, only_to=None):
+        """Limits what a node sends: everything, or what goes to one other node."""
+        tc = ["ip", "netns", "exec", f"{self.name}-{node}", "tc"]
+        limit = f"tbf rate {rate} burst 64kb latency 50ms"
+        rules = [f"qdisc add dev eth0 root {limit}"]
+        if only_to:
+            rules = [
+                "qdisc add dev eth0 root handle 1: htb",
+                f"class add dev eth0 parent 1: classid 1:1 htb rate {rate}",
+                f"filter add dev eth0 parent 1: u32 match ip dst {NETWORK}.{only_to} flowid 1:1",
+            ]
+        try:
+            for rule in rules:
+                if subprocess.run(
+                    [*tc, *rule.split()], capture_output=True, check=False
+                ).returncode:
+                    pytest.skip(f"this kernel cannot: tc {rule}")
+            yield
+        finally:
+            subprocess.run(
+                [*tc, "qdisc", "del", "dev", "eth0", "root"], capture_output=True, check=False
+            )
+
     def launch(self, ranks_by_node):
         """The arguments that start the program with these numbers of ranks on the nodes."""
         version = subprocess.run(

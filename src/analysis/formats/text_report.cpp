@@ -102,8 +102,11 @@ std::string case_table(Cases cases, const std::vector<std::string>& differing) {
     }
     for (const CaseResult& one : cases) {
       if (cell_of(one).empty() || (!in_full && name != "verdict")) continue;
-      below += wrapped(fmt::format("  {} of case {}:", printable(name), one.index),
-                       split(cell_of(one), ' '));
+      std::string lead = fmt::format("  {} of case {}:", printable(name), one.index);
+      for (const std::string& line : split(cell_of(one), '\n')) {
+        below += wrapped(lead, split(line, ' '));
+        lead = "  -";
+      }
     }
   }
   if (in_full) return format_table(table, 1) + below;

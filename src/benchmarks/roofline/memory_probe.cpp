@@ -24,13 +24,15 @@ constexpr std::array<CountedLoop, 5> loops{{{Loop::copy, "copy", 2},
 
 }  // namespace
 
-void probe_memory(Context& context, std::size_t array_bytes, Outcome& outcome) {
+std::unique_ptr<Ops> make_ops(const Context& context, std::size_t array_bytes) {
   const std::size_t elements = array_bytes / sizeof(double);
+  return context.gpu == nullptr ? make_cpu_ops(elements, context.threads)
+                                : device::cuda_module().make_roofline_ops(*context.gpu, elements);
+}
+
+void probe_memory(Context& context, std::size_t array_bytes, Outcome& outcome) {
   std::unique_ptr<Ops> ops;
-  context.ranks.together([&] {
-    ops = context.gpu == nullptr ? make_cpu_ops(elements, context.threads)
-                                 : device::cuda_module().make_roofline_ops(*context.gpu, elements);
-  });
+  context.ranks.together([&] { ops = make_ops(context, array_bytes); });
   for (const CountedLoop& counted : loops) {
     context.progress.enter(counted.name);
     Pace best;

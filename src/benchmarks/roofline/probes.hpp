@@ -3,12 +3,20 @@
 
 #include "harness/benchmark.hpp"
 #include "harness/passes.hpp"
+#include "kernels/blas/cpu_multipliers.hpp"
+#include "kernels/device/workspace.hpp"
+#include "kernels/roofline/ops.hpp"
 
 namespace shakedown::roofline {
 
 void probe_memory(Context& context, std::size_t array_bytes, Outcome& outcome);
 void probe_products(Context& context, std::size_t size, Outcome& outcome);
 void probe_transfers(Context& context, std::size_t bytes, Outcome& outcome);
+
+// For the device of the case. Neither communicates.
+std::unique_ptr<Ops> make_ops(const Context& context, std::size_t array_bytes);
+std::vector<MatrixLibrary> libraries_for(const Context& context, device::Workspace& space,
+                                         Arithmetic arithmetic);
 
 inline std::size_t transfer_bytes(std::size_t array_bytes) {
   return std::min<std::size_t>(array_bytes, 256 << 20);

@@ -5,7 +5,6 @@
 #include "benchmarks/roofline/probes.hpp"
 #include "benchmarks/roofline/square_product.hpp"
 #include "harness/progress.hpp"
-#include "kernels/blas/cpu_multipliers.hpp"
 #include "kernels/device/modules.hpp"
 
 namespace shakedown::roofline {
@@ -18,7 +17,9 @@ constexpr std::array<std::pair<Arithmetic, const char*>, 5> arithmetics{
      {Arithmetic::bf16, "bf16"},
      {Arithmetic::fp16, "fp16"}}};
 
-std::vector<MatrixLibrary> libraries_for(Context& context, device::Workspace& space,
+}  // namespace
+
+std::vector<MatrixLibrary> libraries_for(const Context& context, device::Workspace& space,
                                          Arithmetic arithmetic) {
   if (context.gpu == nullptr) return cpu_multipliers(arithmetic, context.threads);
   std::vector<MatrixLibrary> one;
@@ -27,8 +28,6 @@ std::vector<MatrixLibrary> libraries_for(Context& context, device::Workspace& sp
       {"cuBLASLt " + blas.version(), blas.make_multiplier(*context.gpu, *space.stream())});
   return one;
 }
-
-}  // namespace
 
 void probe_products(Context& context, std::size_t size, Outcome& outcome) {
   Communicator& ranks = context.ranks;

@@ -69,29 +69,40 @@ Footprint footprint_of(const Settings& settings, Team team) {
 
 Outcome run(Context& context) {
   const Settings& settings = context.settings;
-  Communicator& ranks = context.ranks;
-  const int on_node = context.machine.ranks_on_node();
-  const std::int64_t array = ranks.all_reduce(array_bytes(settings, on_node), Combine::max);
-  const std::int64_t size = ranks.all_reduce(matrix_size(settings, context.threads), Combine::max);
   Outcome outcome;
-  outcome.parameters = {{"array_bytes", array}, {"matrix", size}};
+  const Sizes sizes = agree_on_sizes(context, outcome);
   outcome.work_key = "roofline probe=" + settings.text("probe");
   outcome.threads_run = context.threads;
   if (runs(settings, "memory")) {
-    probe_memory(context, static_cast<std::size_t>(array), outcome);
-    const auto least = context.gpu != nullptr
-                           ? 4 * static_cast<std::int64_t>(context.gpu->facts().cache_bytes)
-                           : least_array_bytes(on_node);
-    if (ranks.any(array < least)) outcome.flags.emplace_back(flags::fits_in_cache.name);
+    probe_memory(context, sizes.array_bytes, outcome);
+    flag_small_arrays(context, sizes, outcome);
   }
-  if (runs(settings, "gemm")) probe_products(context, static_cast<std::size_t>(size), outcome);
+  if (runs(settings, "gemm")) probe_products(context, sizes.matrix, outcome);
   if (runs(settings, "transfer") && context.gpu != nullptr) {
-    probe_transfers(context, transfer_bytes(static_cast<std::size_t>(array)), outcome);
+    probe_transfers(context, transfer_bytes(sizes.array_bytes), outcome);
   }
   return outcome;
 }
 
 }  // namespace
+
+Sizes agree_on_sizes(Context& context, Outcome& outcome) {
+  const Settings& settings = context.settings;
+  const std::int64_t array = context.ranks.all_reduce(
+      array_bytes(settings, context.machine.ranks_on_node()), Combine::max);
+  const std::int64_t size =
+      context.ranks.all_reduce(matrix_size(settings, context.threads), Combine::max);
+  outcome.parameters = {{"array_bytes", array}, {"matrix", size}};
+  return {static_cast<std::size_t>(array), static_cast<std::size_t>(size)};
+}
+
+void flag_small_arrays(Context& context, Sizes sizes, Outcome& outcome) {
+  const auto least = context.gpu != nullptr
+                         ? 4 * static_cast<std::int64_t>(context.gpu->facts().cache_bytes)
+                         : least_array_bytes(context.machine.ranks_on_node());
+  if (context.ranks.any(std::cmp_less(sizes.array_bytes, least)))
+    outcome.flags.emplace_back(flags::fits_in_cache.name);
+}
 
 Benchmark benchmark() {
   Benchmark declared;
