@@ -54,10 +54,33 @@ void add_case_options(CLI::App& command, CaseRequest& request) {
       "Any parameter can be given as --PARAMETER VALUE; `shakedown list BENCHMARK` shows them.");
 }
 
+// A batch script names the output first, and its user's own choice then takes the place of that.
+void add_resume_option(CLI::App& command, CaseRequest& request) {
+  command.get_option("--output")->take_last();
+  const auto store = [&request](const std::vector<std::string>& files) {
+    request.resume = true;
+    for (const std::string& file : files) {
+      if (file.empty()) continue;
+      if (!std::filesystem::exists(file))
+        throw input_error("--resume: there is no file {}", excerpt(file));
+      request.output = file;
+    }
+    if (request.output.empty()) throw input_error("--resume needs the results file to continue");
+  };
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--resume", store, "do only the cases missing from this file, or from that of -o")
+      ->type_name("[FILE]")
+      ->expected(0, 1)
+      ->allow_extra_args(false)
+      ->take_all();
+}
+
 void add_run_options(CLI::App& command, CaseRequest& request) {
   add_case_options(command, request);
   add_output(command, request.output, request.force,
              "the results file; by default a new one in outputs/");
+  add_resume_option(command, request);
   add_checked<std::string>(command,
                            Parameter::choice("format", report_formats(), "of the closing table"),
                            request.format);
@@ -93,8 +116,19 @@ void add_machine_options(CLI::App& command, TargetMachine& machine) {
 }
 
 void add_sweep_options(CLI::App& command, CaseRequest& request, SweepRequest& sweep) {
-  command.add_option("--ranks", sweep.ranks, "ranks of each launch; --threads takes a list too")
+  add_checked<std::string>(
+      command,
+      Parameter::choice("launcher", {"local", "slurm"},
+                        "slurm runs each point as a job, or as a step of this one"),
+      sweep.launcher);
+  command.add_option("--ranks", sweep.ranks, "ranks on each node; --threads takes a list too")
       ->type_name("1,2,4");
+  command.add_option("--nodes", sweep.nodes, "nodes, with --launcher slurm")->type_name("1,2,4");
+  command.add_option("--gpus", sweep.gpus, "GPUs on each node, with a rank for each")
+      ->type_name("1,8");
+  command.add_option("--sbatch", sweep.sbatch_options, "an option for sbatch: --sbatch=--time=30")
+      ->type_name("OPTION")
+      ->allow_extra_args(false);
   command.add_option("--simd", request.simd, "instruction sets")->type_name("avx2,avx512");
   command.add_flag("--dry-run", sweep.dry_run, "print the commands, and run nothing");
 }

@@ -15,6 +15,7 @@ struct CaseRequest {
   std::vector<Assignment> overrides;
   std::string output;
   bool force = false;
+  bool resume = false;  // the output, if it exists
   std::string simd = "auto";
   std::string label;
   std::string format = "text";
@@ -31,7 +32,12 @@ struct TargetMachine {
 };
 
 struct SweepRequest {
-  std::string ranks = "1";  // with commas, as the request's simd and threads may have too
+  std::string launcher = "local";
+  // With commas, as the request's simd and threads may have too.
+  std::optional<std::string> nodes;
+  std::optional<std::string> ranks;  // of a node
+  std::optional<std::string> gpus;   // of a node
+  std::vector<std::string> sbatch_options;
   bool dry_run = false;
 };
 

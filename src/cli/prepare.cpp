@@ -60,7 +60,7 @@ void check_outputs(const CaseRequest& request, const PreparedCases& prepared,
                    const fs::path& results_file) {
   std::error_code reported_below;
   if (request.output.empty()) fs::create_directories(folder_of(results_file), reported_below);
-  check_output_path(results_file, request.force, prepared.inputs);
+  check_output_path(results_file, request.force || request.resume, prepared.inputs);
   for (const Case& one : prepared.cases) {
     for (const fs::path& path : one.paths(Parameter::Kind::output_path)) {
       check_output_path(path, request.force, prepared.inputs);

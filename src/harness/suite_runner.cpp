@@ -9,10 +9,12 @@
 #include "base/text.hpp"
 #include "harness/build_info.hpp"
 #include "harness/case_runner.hpp"
+#include "harness/resumption.hpp"
 #include "kernels/device/modules.hpp"
 #include "kernels/simd.hpp"
 #include "mpi/job.hpp"
 #include "results/hdf5.hpp"
+#include "results/merge.hpp"
 #include "results/results_file.hpp"
 #include "system/interruption.hpp"
 #include "system/inventory.hpp"
@@ -20,7 +22,7 @@
 namespace shakedown {
 namespace {
 
-Attributes describe_run(const RunDescription& description, std::int64_t cases) {
+Attributes describe_run(const RunDescription& description, const std::vector<Case>& cases) {
   const BuildInfo build = build_info();
   return {
       {"status", "running"},
@@ -30,7 +32,8 @@ Attributes describe_run(const RunDescription& description, std::int64_t cases) {
       {"start_time", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
       {"job", job_id()},
       {"simd", description.simd},
-      {"planned_cases", cases},
+      {"planned_cases", std::ssize(cases)},
+      {"cases_key", cases_key(cases)},
       {"version", build.version},
       {"commit", build.commit},
       {"compiler", build.compiler},
@@ -40,6 +43,17 @@ Attributes describe_run(const RunDescription& description, std::int64_t cases) {
       {"hdf5_version", hdf5::library_version()},
       {"highway_version", highway_version()},
       {"zlib_version", zlibVersion()}};
+}
+
+// Returns the cases that are done, on all ranks.
+std::set<std::int64_t> take_up(Communicator& world, const Results& earlier, FinishedRun& run) {
+  world.on_root([&] { carry_over(earlier, run.results); });
+  if (world.any(status_of_done(run.results) != ExitStatus::passed))
+    run.status = ExitStatus::check_failed;
+  std::vector<std::int64_t> done(run.results.cases.size());
+  std::ranges::transform(run.results.cases, done.begin(), &CaseResult::index);
+  done = world.concatenate(done);
+  return {done.begin(), done.end()};
 }
 
 }  // namespace
@@ -53,12 +67,16 @@ FinishedRun run_suite(Communicator& world, const Machine& machine, const std::ve
                       const RunDescription& description) {
   FinishedRun run;
   Results& results = run.results;
-  results.run = describe_run(description, std::ssize(cases));
+  results.run = describe_run(description, cases);
   if (machine.gpu().gpu != nullptr) results.run["cuda_version"] = device::cuda_module().version();
   results.environment = stored_environment();
   results.ranks = machine.describe_ranks(world, description.simd);
+  const std::vector<Attributes> own_ranks = results.ranks;
+  const std::set<std::int64_t> done = take_up(world, description.earlier, run);
 
   Progress progress(world.is_root());
+  if (!done.empty())
+    progress.say(fmt::format("Resuming: {} of {} cases are done", done.size(), cases.size()));
   Stopwatch since_saved;
   const auto publish = [&] {
     progress.set_subject("");
@@ -67,11 +85,13 @@ FinishedRun run_suite(Communicator& world, const Machine& machine, const std::ve
     since_saved = {};
   };
   std::set<std::string> said;
+  const Benchmark* previous = nullptr;
   for (const Case& one : cases) {
+    if (done.contains(one.index)) continue;
     results.run["running_case"] = one.index;
     // Saving takes longer than the points of a sweep do.
-    const bool continues_sweep = one.benchmark->points && !results.cases.empty() &&
-                                 results.cases.back().benchmark == one.benchmark->name;
+    const bool continues_sweep =
+        std::exchange(previous, one.benchmark) == one.benchmark && one.benchmark->points;
     const bool is_due = !continues_sweep || world.any(since_saved.seconds() > 2);
     if (is_due) publish();
     if (world.any(interruption_requested())) run.status = ExitStatus::interrupted;
@@ -88,7 +108,9 @@ FinishedRun run_suite(Communicator& world, const Machine& machine, const std::ve
     }
     run.status = std::max(run.status, finished.status);
     finished.result.parameters["simd"] = description.simd;
-    results.cases.push_back(std::move(finished.result));
+    if (!done.empty()) note_other_hosts(finished.result, own_ranks, results.ranks);
+    results.cases.insert(std::ranges::upper_bound(results.cases, one.index, {}, &CaseResult::index),
+                         std::move(finished.result));
     if (run.status == ExitStatus::interrupted) break;
   }
   results.run.erase("running_case");

@@ -15,6 +15,7 @@ struct RunDescription {
   std::string label;  // empty for rank 0's host name
   std::string simd;
   std::filesystem::path results_file;
+  Results earlier;  // on rank 0: the run that this one resumes, if any
 };
 
 struct FinishedRun {

@@ -20,14 +20,14 @@ Processors processors_here() {
           default_threads({&whole, 1}, 0)};
 }
 
-std::vector<SweepPoint> sweep_points(const std::vector<int>& ranks, const std::vector<int>& threads,
-                                     const std::vector<std::string>& simd, Processors processors) {
+std::vector<SweepPoint> sweep_points(const SweepAxes& axes, int cpus) {
   std::vector<SweepPoint> points;
-  for (const std::string& target : simd) {
-    for (const int rank_count : ranks) {
-      for (const int each :
-           threads.empty() ? std::vector{std::max(1, processors.usable / rank_count)} : threads) {
-        points.push_back({rank_count, each, target});
+  for (const std::string& target : axes.simd) {
+    for (const int nodes : axes.nodes) {
+      for (const int ranks : axes.ranks) {
+        const int share = cpus == 0 ? 0 : std::max(1, cpus / ranks);
+        for (const int threads : axes.threads.empty() ? std::vector{share} : axes.threads)
+          points.push_back({nodes, ranks, threads, target, axes.has_gpus});
       }
     }
   }

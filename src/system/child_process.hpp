@@ -11,4 +11,12 @@ namespace shakedown {
 // one.
 int run_child(const std::vector<std::string>& command);
 
+struct ChildOutput {
+  int status;
+  std::string text;  // standard output and standard error
+};
+
+// For a command that ends by itself, soon.
+ChildOutput output_of_child(const std::vector<std::string>& command);
+
 }  // namespace shakedown

@@ -73,7 +73,9 @@ def test_a_users_text_stays_text():
     subprocess.run(
         line, shell=True, check=True, capture_output=True, env=os.environ | LAUNCHER_ENVIRONMENT
     )
-    shakedown(*SMALL, "--rounds=2", "--label", label)
+    assert run_attributes("out.h5.point-1")["label"] == label
+    assert "--force" in refusal(*SMALL, "--rounds=2", "--label", label)
+    shakedown(*SMALL, "--rounds=2", "--label", label, "--force")
     assert run_attributes()["label"] == label
     assert not Path("ran").exists()
 
@@ -81,7 +83,9 @@ def test_a_users_text_stays_text():
 def test_a_signal_keeps_what_is_done():
     process = start(*SMALL, "--rounds=2,1M", "--ranks=2,1")
     wait_until(
-        lambda: any(run_attributes(path).get("running_case") == 1 for path in Path().glob("*.h5"))
+        lambda: any(
+            run_attributes(path).get("running_case") == 1 for path in Path().glob("*.point-*")
+        )
     )
     time.sleep(0.3)
     process.send_signal(signal.SIGINT)
@@ -94,3 +98,5 @@ def test_mistakes_are_refused_before_any_launch():
     assert "--ranks" in refusal(*SMALL, "--ranks=1,x")
     assert "did you mean scalar" in refusal(*SMALL, "--simd=scaler")
     assert "same model" in refusal(*SMALL, "--save-model=m.json")
+    assert "need --launcher slurm" in refusal(*SMALL, "--nodes=1,2")
+    assert "drop --ranks" in refusal(*SMALL, "--launcher=slurm", "--gpus=1", "--ranks=2")

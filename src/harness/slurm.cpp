@@ -1,0 +1,160 @@
+#include "harness/slurm.hpp"
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <sstream>
+#include <thread>
+
+#include "base/error.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "system/child_process.hpp"
+#include "system/interruption.hpp"
+
+namespace shakedown {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> shape_of(const SweepPoint& point) {
+  std::vector<std::string> words{fmt::format("--nodes={}", point.nodes),
+                                 fmt::format("--ntasks={}", point.nodes * point.ranks),
+                                 fmt::format("--ntasks-per-node={}", point.ranks)};
+  // Not for each task: ranks that cannot see each other's GPUs lose NVLink.
+  if (point.has_gpus) words.push_back(fmt::format("--gpus-per-node={}", point.ranks));
+  return words;
+}
+
+struct JobState {
+  std::string name;
+  int wait_status = 0;
+  std::string reason;
+
+  [[nodiscard]] bool was_stopped() const {
+    return name == "CANCELLED" || name == "TIMEOUT" || name == "PREEMPTED" || name == "DEADLINE";
+  }
+  [[nodiscard]] bool is_over() const {
+    constexpr std::array ends{"COMPLETED", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "BOOT_FAIL"};
+    return was_stopped() || std::ranges::count(ends, name) > 0;
+  }
+  [[nodiscard]] int exit_status() const {
+    if (was_stopped()) return static_cast<int>(ExitStatus::interrupted);
+    if (name == "COMPLETED") return 0;
+    const bool has_exited = name == "FAILED" && WIFEXITED(wait_status) && wait_status != 0;
+    return has_exited ? WEXITSTATUS(wait_status) : static_cast<int>(ExitStatus::failure);
+  }
+};
+
+// Nothing if the controller does not answer.
+std::optional<JobState> state_of(const std::string& job) {
+  const ChildOutput answer =
+      output_of_child({"squeue", "--noheader", "--states=all", "--jobs=" + job,
+                       "--Format=state,exit_code,reason:60"});
+  JobState state;
+  std::istringstream fields(answer.text);
+  if (answer.status != 0 || !(fields >> state.name >> state.wait_status)) return std::nullopt;
+  std::getline(fields, state.reason);
+  return state;
+}
+
+// A busy controller should not be asked often, but a signal must not wait.
+void pause_after(const Stopwatch& waited) {
+  const double seconds = std::clamp(waited.seconds() / 10, 0.2, 20.0);
+  const bool was_interrupted = interruption_requested();
+  for (const Stopwatch pause; pause.seconds() < (was_interrupted ? 0.5 : seconds) &&
+                              interruption_requested() == was_interrupted;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+}
+
+void relay_log(const fs::path& log, std::streamoff& relayed) {
+  std::ifstream file(log);
+  file.seekg(relayed);
+  const std::string text(std::istreambuf_iterator<char>(file), {});
+  relayed += std::ssize(text);
+  std::fputs(text.c_str(), stderr);
+}
+
+}  // namespace
+
+int allocated_nodes() {
+  return static_cast<int>(
+      parse_count(environment_variable("SLURM_JOB_NUM_NODES").value_or("")).value_or(0));
+}
+
+// Ranks share out a node's CPUs, which only the job knows: the variable reads like 72(x2),36.
+std::string step_command(const SweepPoint& point, const std::vector<std::string>& program) {
+  return fmt::format(
+      "exec srun --mpi=\"${{SLURM_MPI_TYPE:-pmix}}\" --kill-on-bad-exit=1 {} "
+      "--cpus-per-task=$((${{SLURM_JOB_CPUS_PER_NODE%%[!0-9]*}} / {})) {} >/dev/null",
+      shell_line(shape_of(point)), point.ranks, shell_line(program));
+}
+
+// The shell opens the log, since Slurm would expand a % or a backslash in its path.
+std::vector<std::string> batch_command(const SweepPoint& point, const std::string& step,
+                                       const fs::path& log,
+                                       const std::vector<std::string>& options) {
+  std::vector<std::string> words{"sbatch",
+                                 "--exclusive",
+                                 "--mem=0",
+                                 "--signal=USR1@120",
+                                 "--job-name=shakedown-point",
+                                 "--dependency=singleton"};
+  std::ranges::copy(options, std::back_inserter(words));
+  std::ranges::copy(shape_of(point), std::back_inserter(words));
+  words.insert(words.end(),
+               {"--parsable", "--output=/dev/null",
+                fmt::format("--wrap=exec >>{} 2>&1; {}", shell_word(log.string()), step)});
+  return words;
+}
+
+void check_batch_command(std::vector<std::string> command) {
+  command.insert(command.begin() + 1, "--test-only");
+  const ChildOutput answer = output_of_child(command);
+  if (answer.status != 0)
+    throw input_error("Slurm refuses a point of the sweep: {}",
+                      join(split(trim(answer.text), '\n'), "; "));
+}
+
+int run_batch_command(const std::vector<std::string>& command, const fs::path& log) {
+  // Warnings come first, and the last line is JOB or JOB;CLUSTER.
+  const ChildOutput answer = output_of_child(command);
+  const std::string_view text = trim(answer.text);
+  const std::string_view last_line = text.substr(text.rfind('\n') + 1);
+  const std::string job(last_line.substr(0, last_line.find(';')));
+  if (answer.status != 0 || !parse_count(job)) throw run_error("sbatch failed: {}", text);
+
+  constexpr double longest_silence = 600;
+  std::streamoff relayed = 0;
+  std::string said;
+  bool is_cancelled = false;
+  Stopwatch silence;
+  for (const Stopwatch waited;; pause_after(waited)) {
+    // The ranks get SIGTERM, and save before they are killed.
+    if (interruption_requested() && !is_cancelled)
+      is_cancelled = output_of_child({"scancel", job}).status == 0;
+    const std::optional<JobState> state = state_of(job);
+    relay_log(log, relayed);
+    if (!state) {
+      if (silence.seconds() < longest_silence && !interruption_requested()) continue;
+      throw run_error("squeue does not answer about job {}; --resume continues the sweep", job);
+    }
+    silence = {};
+    if (state->is_over()) {
+      if (state->name != "COMPLETED") {
+        fmt::print(
+            stderr, "  job {} ended as {}{}\n", job, state->name,
+            relayed > 0 || state->was_stopped() ? "" : "; do its nodes share the output's folder?");
+      }
+      fs::remove(log);
+      return state->exit_status();
+    }
+    const std::string reason(trim(state->reason));
+    if (state->name == "PENDING" && reason != "None" && std::exchange(said, reason) != reason)
+      fmt::print(stderr, "  job {} is pending: {}\n", job, printable(reason));
+  }
+}
+
+}  // namespace shakedown
