@@ -6,6 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/scripts/setup.sh"
 
 require_packages "${test_packages[@]}"
+require_slurm
 require_python
 build all -DSHAKEDOWN_TESTS=ON ${SHAKEDOWN_WERROR:+"-DSHAKEDOWN_WERROR=$SHAKEDOWN_WERROR"}
 ctest --test-dir "$root/build" --verbose --no-tests=error "$@"

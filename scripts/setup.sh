@@ -77,6 +77,19 @@ require_packages() {
   exit 2
 }
 
+# Slurm's daemons, which the tests start in private. A site's own Slurm is never replaced, and the
+# services that come with the packages are not left running.
+require_slurm() {
+  local missing service
+  if ((EUID != 0)) || command -v sbatch >/dev/null; then return; fi
+  mapfile -t missing < <(missing_packages munge slurmctld slurmd slurm-client)
+  install_with_apt "${missing[@]}" || say "Slurm cannot be installed, so its tests will skip"
+  [[ -d /run/systemd/system ]] || return 0
+  for service in "${missing[@]}"; do
+    [[ $service == slurm-client ]] || systemctl --quiet disable --now "$service" || true
+  done
+}
+
 # A virtual environment in .venv/ with the packages of tests/requirements.txt, first on the PATH.
 require_python() {
   local venv=$root/.venv requirements=$root/tests/requirements.txt
