@@ -9,6 +9,7 @@
 #include "benchmarks/health/rank_tester.hpp"
 #include "benchmarks/health/record.hpp"
 #include "benchmarks/roofline/roofline.hpp"
+#include "harness/machine.hpp"
 #include "harness/progress.hpp"
 #include "harness/traffic.hpp"
 #include "mpi/archives.hpp"
@@ -23,9 +24,9 @@ std::vector<Parameter> parameters() {
       Parameter::text("baseline", Parameter::Kind::input_path,
                       "an earlier results file, or floors in a .toml file"),
       Parameter::real("seconds", "2", 1e-3, 3600, "time that each probe is kept up"),
-      Parameter::real("tolerance", to_text(Tolerances().rank), 0.001, 0.85,
+      Parameter::real("tolerance", to_text(Tolerances().rank), 0.001, widest_tolerance,
                       "the fraction by which a rank may be slower than is usual"),
-      Parameter::real("link_tolerance", to_text(Tolerances().link), 0.001, 0.85,
+      Parameter::real("link_tolerance", to_text(Tolerances().link), 0.001, widest_tolerance,
                       "the same for a link"),
       Parameter::count("retests", "5", 0, 100, "most further tests before a suspect is blamed"),
       Parameter::count("link_partners", "127", 2, 1e6,
@@ -102,9 +103,12 @@ Outcome run(Context& context) {
   alone.ranks = {describe_member(context, nodes, sizes)};
   Fleet fleet;
   fleet.ranks = unpack_each<Member>(world.gather(pack(alone.ranks[0])));
+  const bool takes_turns =
+      context.gpu == nullptr && context.machine.is_oversubscribed(world, context.threads);
   Rules rules;
   world.on_root([&] {
     rules = rules_of(settings);
+    if (takes_turns) rules.tolerances.rank = widest_tolerance;
     rules.baseline.require_relevance(fleet.ranks);
   });
 
@@ -124,7 +128,14 @@ Outcome run(Context& context) {
   examine_network(context, nodes, rules, world.any(has_faults) ? nullptr : context.gpu, fleet,
                   outcome);
   outcome.timed_seconds = clock.seconds();
-  world.on_root([&] { record_verdict(fleet, judge(fleet, rules), outcome); });
+  world.on_root([&] {
+    Verdict verdict = judge(fleet, rules);
+    if (takes_turns) {
+      verdict.evidence.push_back(fmt::format(
+          "Ranks took turns on the CPUs, so one {:.0f}% slow could pass", 100 * widest_tolerance));
+    }
+    record_verdict(fleet, verdict, outcome);
+  });
 
   outcome.work_key = "health";
   outcome.threads_run = context.threads;

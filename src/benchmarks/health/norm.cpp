@@ -41,11 +41,10 @@ Norm norm_of_rates(const std::vector<double>& values, double tolerance, double e
   constexpr double errors = 5;  // more, since a few tests give only a rough one
   // A wider spread than this is no variation between healthy parts: many of them are sick.
   constexpr double most_widening = 0.1;
-  constexpr double most_for_noise = 0.85;
   const double for_spread =
       std::clamp(deviations * scatter_within({values}), tolerance, tolerance + most_widening);
   const double usual = median(values);
-  return {usual, usual * (1 - std::max(for_spread, std::min(errors * error, most_for_noise)))};
+  return {usual, usual * (1 - std::max(for_spread, std::min(errors * error, widest_tolerance)))};
 }
 
 double error_of_medians(const std::vector<std::vector<double>>& tests_by_subject) {

@@ -17,6 +17,8 @@ Kind rate_kind(const Member& rank);
 // By link, and the same in both directions.
 std::vector<Kind> link_kinds(const Fleet& fleet);
 
+constexpr double widest_tolerance = 0.85;
+
 // The fractions by which a rate may fall short.
 struct Tolerances {
   double rank = 0.05;

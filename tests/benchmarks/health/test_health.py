@@ -170,6 +170,7 @@ def test_sixty_four_ranks_finish():
     case = health(None, {"ranks": 64}, retests=0, seconds=0.002)
     assert case.samples["gemm_fp32_flops"].shape == (1, 64)
     assert "Tested 64 ranks" in case.attributes["evidence"]
+    assert ("took turns" in case.attributes["evidence"]) == ("oversubscribed" in case.flags)
     assert "hash" not in case.attributes["evidence"]
 
 
