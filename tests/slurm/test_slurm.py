@@ -142,6 +142,14 @@ def test_a_sweep_within_a_job_goes_over_gpus(slurm):
     assert column(results_of(job), "device") == ["cuda", "cuda"]
 
 
+def test_a_sweep_within_a_job_passes_the_warning_on(slurm):
+    job = slurm.submit("sweep", gated_suite(), "--threads=1", "--nodes=1,2")
+    wait_at_gate("outputs/*.point-1")
+    slurm.run("scancel", "--batch", "--signal=USR1", job)
+    assert slurm.wait(job) == 4
+    assert column(results_of(job), "status") == ["passed", "interrupted"]
+
+
 def test_an_interrupted_sweep_cancels_its_job_and_resumes(slurm):
     arguments = [*SWEEP, "--rounds=2", "--nodes=1,2", "-o", "out.h5"]
     # While one node is taken, the second point has to wait.

@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -16,7 +16,6 @@ NAMESPACES = ["unshare", "--net", "--mount", "--pid", "--fork", "--mount-proc", 
 class Slurm:
     def __init__(self, holder, folder):
         self.holder = holder
-        self.folder = Path(folder)
         self.environment = {
             "SLURM_CONF": f"{folder}/slurm.conf",
             "SHAKEDOWN_PROGRAM": PROGRAM,
@@ -44,10 +43,17 @@ class Slurm:
         words = self.run("scontrol", "show", "job", job).stdout.split()
         return dict(word.split("=", 1) for word in words if "=" in word)
 
+    def has_step_daemon(self, job):
+        for title in Path(f"/proc/{self.holder}/root/proc").glob("[0-9]*/cmdline"):
+            with suppress(OSError):  # it has just ended
+                if title.read_text().startswith(f"slurmstepd: [{job}."):
+                    return True
+        return False
+
     def requeue(self, job):
         """Without the two minutes that Slurm leaves for the job's old steps to go."""
         self.run("scontrol", "requeue", job)
-        wait_until(lambda: not list(self.folder.glob(f"n?/n?_{job}.*")))
+        wait_until(lambda: not self.has_step_daemon(job))
         time.sleep(1.1)  # a node refuses a job in the second in which it ended it
         self.run("scontrol", "update", f"JobId={job}", "StartTime=now")
 
