@@ -44,7 +44,8 @@ Norm norm_of_rates(const std::vector<double>& values, double tolerance, double e
   const double for_spread =
       std::clamp(deviations * scatter_within({values}), tolerance, tolerance + most_widening);
   const double usual = median(values);
-  return {usual, usual * (1 - std::max(for_spread, std::min(errors * error, widest_tolerance)))};
+  const double allowance = std::min(std::max(for_spread, errors * error), widest_tolerance);
+  return {usual, usual * (1 - allowance)};
 }
 
 double error_of_medians(const std::vector<std::vector<double>>& tests_by_subject) {
