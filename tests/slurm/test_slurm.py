@@ -76,7 +76,7 @@ def test_a_gpu_job_has_a_rank_for_each_gpu_and_each_sees_them_all(slurm):
 
 def test_each_element_of_an_array_has_its_own_file(slurm):
     small = ["--workload=retinanet", "--files=48", "--batch=4", "--step-seconds=0.05"]
-    job = slurm.submit("storage", *small, "--utilisation=0", options=["--array=0-1"])
+    job = slurm.submit("storage", *small, "--utilisation=0", options=["--array=0-1%1"])
     assert [slurm.wait(f"{job}_{element}") for element in (0, 1)] == [0, 0]
     assert [column(path, "status") for path in Path("outputs").glob("*.h5")] == [["passed"]] * 2
 
