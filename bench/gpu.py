@@ -16,7 +16,6 @@ from common import (
     run_cases,
     run_shakedown,
 )
-from networks import compare_lstm, compare_recsys
 
 ROWS = 10_000_000
 ROUNDS = 100
@@ -153,5 +152,3 @@ if __name__ == "__main__":
     compare_ceilings()
     time_word2vec()
     time_nccl()
-    compare_lstm("cuda", 1)
-    compare_recsys("cuda", 1)

@@ -28,6 +28,7 @@ ENDLESS = {
     "collectives": 'bytes = "1M"\nrepeats = 1000',
     "storage": 'workload = "retinanet"\nrecord_bytes = 9000\nfiles = 96\nepochs = 1000',
     "checkpoint": "scale = 1e-4\nrepeats = 1000",
+    "health": 'array_bytes = "1M"\nseconds = 100',
 }
 
 

@@ -1,5 +1,7 @@
 #include "benchmarks/storage/generation.hpp"
 
+#include <dirent.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/activity.hpp"
@@ -26,10 +28,23 @@ void make_folder(const fs::path& folder) {
     throw input_error("cannot make the folder {}: {}", folder.string(), failure.message());
 }
 
+// Two writers would empty each other's files. A file system without locks cannot say.
+std::shared_ptr<DIR> claim_folder(const fs::path& folder) {
+  make_folder(folder);
+  DIR* opened = ::opendir(folder.c_str());
+  if (opened == nullptr) return nullptr;
+  std::shared_ptr<DIR> held(opened, ::closedir);
+  const int descriptor = ::dirfd(opened);
+  if (descriptor >= 0 && ::flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw input_error("another run is generating in {}; wait for it, or give another folder",
+                      folder.string());
+  }
+  return held;
+}
+
 void prepare_folders(const DataSet& data) {
   const std::string shortage = disk_shortage(data.folder, missing_bytes(data));
   if (!shortage.empty()) throw input_error("{}", shortage);
-  make_folder(data.folder);
   if (!data.is_complete) data.write_manifest(false);
   make_folder(data.folder / "valid");  // DLIO expects it
   for (const char* part : {"train", "index/train"}) {
@@ -88,7 +103,11 @@ std::int64_t generation_memory_bytes(int threads) {
 
 void generate_data_set(const DataSet& data, Communicator& ranks, int threads, Progress& progress) {
   const bool resumes = ranks.any(fs::exists(data.manifest_path()));
-  ranks.on_root([&] { prepare_folders(data); });
+  std::shared_ptr<DIR> claim;
+  ranks.on_root([&] {
+    claim = claim_folder(data.folder);
+    prepare_folders(data);
+  });
   progress.say(fmt::format(
       "Generating {} ({}) in {}, where they stay for later runs", counted(data.all_files, "file"),
       format_bytes(data.bytes_of(data.all_files)), printable(data.folder.string())));

@@ -97,7 +97,11 @@ def test_generation_resumes_after_an_interruption():
     ]
     process = start(*arguments)
     wait_until(lambda: any(Path("data/train").glob("*.jpeg")))
+    process.send_signal(signal.SIGSTOP)
+    second = shakedown(*arguments, status=None)
     process.send_signal(signal.SIGTERM)
+    process.send_signal(signal.SIGCONT)
+    assert "another run is generating" in second.stderr
     assert "goes on" in finish(process, status=4).stderr
     done = {path: path.stat().st_mtime_ns for path in train_files()}
     assert 0 < len(done) < 30000
