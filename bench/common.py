@@ -22,7 +22,7 @@ def flags_of(parameters: Mapping[str, object]) -> list[str]:
 def output_of(
     command: Sequence[object], ranks: int = 1, environment: Mapping[str, str] | None = None
 ) -> str:
-    launcher = ["mpirun", "-n", str(ranks)] if ranks > 1 else []
+    launcher = ["mpirun", "--oversubscribe", "-n", str(ranks)] if ranks > 1 else []
     as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
     done = subprocess.run(
         [*launcher, *map(str, command)],

@@ -185,6 +185,17 @@ struct Adam {
   }
 };
 
+// An update that also writes the new weights as operands.
+template <class Rule>
+struct AndConvert : Rule {
+  Matrix operands;
+  template <class Element>
+  SHAKEDOWN_PORTABLE void at(Rows rows, std::size_t column) const {
+    Rule::template at<Element>(rows, column);
+    operands.set<Element>(rows.row, column, this->of.weights.get(rows.in_table, column));
+  }
+};
+
 // Puts a gradient into the moments ahead of their decay. Adam over all rows with no gradient then
 // completes the step, and needs no gradient as large as the table.
 struct AdvanceMoments {

@@ -13,9 +13,9 @@
 namespace shakedown::nn {
 
 using Operation =
-    std::variant<Fill, Convert, Rectify, RectifyBack, Loss, Descend, Adam, AdvanceMoments,
-                 FindOverflow, Cell, CellBack, Randomise, Gather, Concatenate, CrossTerm,
-                 SumColumns, CrossForward, CrossBack, CrossBiasBack>;
+    std::variant<Fill, Convert, Rectify, RectifyBack, Loss, Descend, Adam, AndConvert<Descend>,
+                 AndConvert<Adam>, AdvanceMoments, FindOverflow, Cell, CellBack, Randomise, Gather,
+                 Concatenate, CrossTerm, SumColumns, CrossForward, CrossBack, CrossBiasBack>;
 
 // A linear layer. Its bias is the weights of an input that is always 1, so the products add it and
 // find its gradient too.

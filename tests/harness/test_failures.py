@@ -7,7 +7,16 @@ import time
 from pathlib import Path
 
 import pytest
-from program import finish, rank_processes, read_cases, run_attributes, run_cases, shakedown, start, wait_until
+from program import (
+    finish,
+    rank_processes,
+    read_cases,
+    run_attributes,
+    run_cases,
+    shakedown,
+    start,
+    wait_until,
+)
 
 SMALL = ["--rows=5k", "--features=5", "--output=out.h5"]
 

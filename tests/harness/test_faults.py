@@ -69,8 +69,12 @@ def test_a_disk_that_fills_during_a_case_fails_that_case(benchmark, flags):
         "mount -t tmpfs -o size=20m none full; "
         "(until [ -e out.h5 ]; do sleep 0.01; done; fallocate -l 20m full/other) & :"
     )
-    slow_first = '[[case]]\nbenchmark = "roofline"\nprobe = "memory"\narray_bytes = "1M"\nseconds = 0.2\n'
-    keys = "".join(f'{name[2:]} = "{value}"\n' for name, value in (flag.split("=") for flag in flags))
+    slow_first = (
+        '[[case]]\nbenchmark = "roofline"\nprobe = "memory"\narray_bytes = "1M"\nseconds = 0.2\n'
+    )
+    keys = "".join(
+        f'{name[2:]} = "{value}"\n' for name, value in (flag.split("=") for flag in flags)
+    )
     Path("s.toml").write_text(f'{slow_first}[[case]]\nbenchmark = "{benchmark}"\n{keys}')
     stderr = shakedown("run", "s.toml", "-o", "out.h5", ranks=2, outer=mounted, status=3).stderr
     assert stderr.count("No space left on device") == 1, stderr

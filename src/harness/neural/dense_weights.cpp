@@ -63,7 +63,9 @@ void DenseWeights::restart(nn::Ops& ops, std::uint64_t seed) {
 
 void DenseWeights::upload(nn::Ops& ops, std::span<const float> values) {
   ops.workspace().copy(weights_.data, values.data(), values.size_bytes());
-  publish(ops);
+  if (operands_.data != weights_.data)
+    ops.whole().apply(nn::Convert{weights_, operands_}, rows_, row_length);
+  ops.prepare(layers_);
 }
 
 void DenseWeights::take_gradient(nn::Ops& ops, std::size_t index, std::size_t samples) const {
@@ -79,15 +81,12 @@ void DenseWeights::find_overflow(nn::Ops& ops, float* overflowed) const {
 
 void DenseWeights::update(nn::Ops& ops, const nn::Update& update) {
   const nn::Trained all{weights_, first_, second_, gradient_};
-  ops.whole().apply(
-      first_.data != nullptr ? nn::Operation(nn::Adam{all, update}) : nn::Descend{all, update},
-      rows_, row_length);
-  publish(ops);
-}
-
-void DenseWeights::publish(nn::Ops& ops) {
-  if (operands_.data != weights_.data)
-    ops.whole().apply(nn::Convert{weights_, operands_}, rows_, row_length);
+  const auto apply = [&]<class Rule>(const Rule& rule) {
+    const bool is_own_operand = operands_.data == weights_.data;
+    ops.whole().apply(is_own_operand ? nn::Operation(rule) : nn::AndConvert<Rule>{rule, operands_},
+                      rows_, row_length);
+  };
+  first_.data != nullptr ? apply(nn::Adam{all, update}) : apply(nn::Descend{all, update});
   ops.prepare(layers_);
 }
 

@@ -69,7 +69,6 @@ class DenseWeights {
   [[nodiscard]] Matrix part_of(Matrix array, std::size_t index) const {
     return array.from(0, offsets_[index]).with_stride(layers_[index].outputs);
   }
-  void publish(nn::Ops& ops);
 
   std::vector<Linear> linears_;
   std::vector<nn::Layer> layers_;
