@@ -27,6 +27,8 @@ std::unique_ptr<BlockMultiplier> make_tiled_multiplier();
 std::unique_ptr<BlockMultiplier> make_onednn_block_multiplier();
 
 // The CPU has matrix units, or an architecture, for which our own tiles are not written.
-bool onednn_knows_better();
+bool onednn_may_be_faster();
+// By a trial of a few milliseconds, since that depends on how oneDNN was built.
+bool onednn_is_faster(Arithmetic arithmetic);
 
 }  // namespace shakedown

@@ -6,6 +6,7 @@
 
 #include "kernels/blas/block_multiplier.hpp"
 #include "kernels/blas/cpu_multipliers.hpp"
+#include "kernels/host_array.hpp"
 #include "kernels/simd.hpp"
 
 namespace shakedown {
@@ -160,9 +161,31 @@ class OneDnnBlockMultiplier final : public BlockMultiplier {
     stream_.wait();
   }
 
+  // With a packed B and gaps between the rows of A or C, oneDNN 2 takes its reference loops.
   void multiply_packed(const MatrixProduct& product) override {
     omp_set_num_threads(1);
-    plan_for(product, describe_packed_b, plans_).run(product, stream_);
+    const std::size_t size = size_of(operand_type(product.arithmetic));
+    const std::size_t a_bytes = product.inner * size;
+    const std::size_t c_bytes = product.columns * sizeof(float);
+    const std::size_t c_start = round_up<std::size_t>(product.rows * a_bytes, 64);
+    if (room_.size() < c_start + product.rows * c_bytes)
+      room_ = HostArray<char>(c_start + product.rows * c_bytes);
+    const auto copy = [&](void* to, std::size_t to_step, const void* from, std::size_t from_step,
+                          std::size_t bytes) {
+      for (std::size_t row = 0; row < product.rows; ++row) {
+        std::memcpy(static_cast<char*>(to) + row * to_step,
+                    static_cast<const char*>(from) + row * from_step, bytes);
+      }
+    };
+    MatrixProduct gapless = product;
+    gapless.a = {room_.data(), product.inner};
+    gapless.c = room_.data() + c_start;
+    gapless.c_stride = product.columns;
+    const std::size_t c_step = product.c_stride * sizeof(float);
+    copy(room_.data(), a_bytes, product.a.data, product.a.stride * size, a_bytes);
+    if (product.accumulate) copy(gapless.c, c_bytes, product.c, c_step, c_bytes);
+    plan_for(gapless, describe_packed_b, plans_).run(gapless, stream_);
+    copy(product.c, c_step, gapless.c, c_bytes, c_bytes);
   }
 
  private:
@@ -172,6 +195,7 @@ class OneDnnBlockMultiplier final : public BlockMultiplier {
     memory to;
   };
 
+  HostArray<char> room_;
   OneDnnMultiplier unpacked_{1};
   dnnl::stream stream_{engine()};
   Plans plans_;
@@ -187,9 +211,8 @@ bool onednn_has_bf16() {
          name.find("amx") != std::string::npos || name.starts_with("avx10");
 }
 
-bool onednn_knows_better() {
-  const std::string name = instruction_set();
-  return name.find("amx") != std::string::npos || selected_simd_target() == "neon";
+bool onednn_may_be_faster() {
+  return instruction_set().find("amx") != std::string::npos || selected_simd_target() == "neon";
 }
 
 MatrixLibrary make_onednn_multiplier(int threads) {

@@ -15,13 +15,14 @@ constexpr std::array arithmetic_names{"fp64", "fp32", "tf32", "bf16", "fp16"};
 
 bool cpu_has_bf16() { return selected_simd_target() == "avx512" && onednn_has_bf16(); }
 
-bool uses_onednn(const Settings& settings) {
+bool uses_onednn(const Settings& settings, Arithmetic arithmetic) {
   const std::string wanted = settings.text("matrix_library");
   if (wanted != "auto" && settings.on_gpu()) throw input_error("--matrix-library is for CPUs");
   if (wanted == "onednn" && selected_simd_target() == "scalar")
     throw input_error("--matrix-library onednn has no scalar code");
-  return wanted == "auto" ? selected_simd_target() != "scalar" && onednn_knows_better()
-                          : wanted == "onednn";
+  if (wanted != "auto") return wanted == "onednn";
+  return !settings.on_gpu() && selected_simd_target() != "scalar" && onednn_may_be_faster() &&
+         onednn_is_faster(arithmetic);
 }
 
 }  // namespace
@@ -42,7 +43,7 @@ std::vector<Parameter> with_network_parameters(std::vector<Parameter> own, const
                             "of the products; auto is bf16 where the hardware has it"),
           Parameter::real("loss_scale", "1024", 1, 1e30, "that fp16 starts with"),
           Parameter::choice("matrix_library", {"auto", "own", "onednn"},
-                            "on a CPU; auto is oneDNN with AMX and on Arm"),
+                            "on a CPU; auto tries oneDNN with AMX and on Arm"),
       });
   return own;
 }
@@ -84,7 +85,7 @@ Arithmetic agree_on_arithmetic(const TrainerContext& context) {
 std::unique_ptr<nn::Ops> make_ops(const TrainerContext& context, Arithmetic arithmetic) {
   std::unique_ptr<nn::Ops> ops;
   context.ranks.together([&] {
-    const bool on_onednn = uses_onednn(context.settings);
+    const bool on_onednn = uses_onednn(context.settings, arithmetic);
     ops = context.gpu == nullptr
               ? nn::make_cpu_ops(arithmetic, context.threads, on_onednn)
               : device::cuda_module().make_nn_ops(*context.gpu, arithmetic,

@@ -105,6 +105,14 @@ def test_every_target_and_library_gives_the_same_curve():
         assert (case.attributes["matrix_kernels"] == "plain loops") == (target == "scalar")
 
 
+@pytest.mark.parametrize("precision", ["fp32", "auto"])
+def test_onednn_never_falls_back_to_its_reference_loops(precision):
+    flags = ["--hidden=200", "--window=2", "--batch=37", "--steps=1", f"--precision={precision}"]
+    log = shakedown("run", "lstm", *flags, "--matrix-library=onednn", environment={"DNNL_VERBOSE": "1"}).stdout
+    assert ",matmul," in log
+    assert ",matmul,ref" not in log
+
+
 def test_the_beijing_series_is_predicted_better_than_by_its_last_value():
     shape = {"layers": 1, "hidden": 32, "window": 24, "batch": 128, "epochs": 5}
     beijing = public_data("lstm/beijing_pm25.csv")
