@@ -58,8 +58,7 @@ MPI_Op operation_of(const Collective& call) {
                                   : operation_on<Combine::max>(call.type);
 }
 
-// These stay out of run_with_mpi, whose own few nanoseconds show in the smallest all-reduce.
-[[gnu::noinline]] void exchange_messages(const Collective& call, MPI_Comm ranks) {
+void exchange_messages(const Collective& call, MPI_Comm ranks) {
   const auto count = static_cast<int>(call.count);
   MPI_Datatype type = mpi_type(call.type);
   const int to = call.to == Collective::nobody ? MPI_PROC_NULL : call.to;
@@ -105,7 +104,7 @@ struct Blocks {
   }
 };
 
-[[gnu::noinline]] void exchange_unevenly(const Collective& call, MPI_Comm ranks) {
+void exchange_unevenly(const Collective& call, MPI_Comm ranks) {
   const Blocks sent(call.sent);
   const Blocks received(call.received);
   MPI_Datatype share = MPI_DATATYPE_NULL;
@@ -117,7 +116,7 @@ struct Blocks {
   BOOST_MPI_CHECK_RESULT(MPI_Type_free, (&share));
 }
 
-[[gnu::noinline]] void reduce_scatter(const Collective& call, MPI_Comm ranks, int rank) {
+void reduce_scatter(const Collective& call, MPI_Comm ranks, int rank) {
   const bool in_place = call.out == call.in || call.out == call.in_share(rank);
   void* result = in_place ? const_cast<void*>(call.in) : call.out;
   BOOST_MPI_CHECK_RESULT(MPI_Reduce_scatter_block,
@@ -126,7 +125,7 @@ struct Blocks {
   if (result != call.out) std::memcpy(call.out, result, call.bytes());
 }
 
-[[gnu::noinline]] void run_in_pieces(const Collective& call, MPI_Comm ranks, int rank) {
+void run_in_pieces(const Collective& call, MPI_Comm ranks, int rank) {
   const bool is_elementwise =
       call.kind == Kind::all_reduce || call.kind == Kind::reduce || call.kind == Kind::broadcast;
   if (!is_elementwise && (call.kind != Kind::messages || call.messages > 1)) {
