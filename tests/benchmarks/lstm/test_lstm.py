@@ -108,7 +108,9 @@ def test_every_target_and_library_gives_the_same_curve():
 @pytest.mark.parametrize("precision", ["fp32", "auto"])
 def test_onednn_never_falls_back_to_its_reference_loops(precision):
     flags = ["--hidden=200", "--window=2", "--batch=37", "--steps=1", f"--precision={precision}"]
-    log = shakedown("run", "lstm", *flags, "--matrix-library=onednn", environment={"DNNL_VERBOSE": "1"}).stdout
+    log = shakedown(
+        "run", "lstm", *flags, "--matrix-library=onednn", environment={"DNNL_VERBOSE": "1"}
+    ).stdout
     assert ",matmul," in log
     assert ",matmul,ref" not in log
 
