@@ -1,8 +1,8 @@
 // What a report says, apart from how it looks. All texts are plain: the formats escape them.
 #pragma once
 
-#include <cstdint>
 #include <cmath>
+#include <cstdint>
 #include <string>
 #include <variant>
 #include <vector>
