@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kernels/parallel.hpp"
+#include "system/usage.hpp"
 
 namespace shakedown::gbdt {
 
@@ -22,6 +23,7 @@ FileRows::FileRows(Communicator& ranks, LabelledTable table, int threads,
       chunks_.push_back(std::move(*chunk));
     }
   });
+  release_freed_memory();  // the text's, which lies in gaps between the chunks
   const auto rows = static_cast<std::int64_t>(chunk_starts_.back());
   share_.begin = ranks.sum_before(rows);
   share_.end = share_.begin + rows;
