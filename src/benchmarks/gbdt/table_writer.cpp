@@ -55,7 +55,9 @@ std::string format_rows(const RowSource& source, std::size_t first, std::size_t 
   return text;
 }
 
-std::size_t block_rows(const RowSource& source) { return 1 + 65536 / source.features(); }
+std::size_t block_rows(const RowSource& source) {
+  return larger<std::size_t>(1, 65536 / source.features());
+}
 
 double estimated_bytes(const RowSource& source) {
   const std::size_t rows = block_rows(source);
