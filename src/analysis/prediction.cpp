@@ -204,7 +204,7 @@ Forecast forecast(const ScalingSeries& series, const Entries& entries) {
   if (points.size() > 2) {
     const Model without({points.begin(), points.end() - 1}, series.is_weak, entries);
     const double seconds = without.at(widest.count).seconds;
-    made.test = {widest.count, seconds, seconds / measured - 1};
+    made.test = {widest.count, seconds / measured - 1};
     widest.entry->derive("prediction_error", "1", {made.test->error});
     if (!(std::abs(made.test->error) <= most_trusted_error)) {
       made.refusal =

@@ -20,7 +20,6 @@ struct Forecast {
   // The widest point, as predicted from the others alone.
   struct Test {
     double count;
-    double predicted_seconds;
     double error;  // as a share of the measured time
   };
 
