@@ -175,7 +175,7 @@ class VectorTrainer final : public Trainer {
     outcome.failed_check = check(final_loss);
     const Stopwatch clock;
     ranks_.agree_patiently(ranks_.attempt([&] {
-      if (ranks_.is_root() && outcome.failed_check.empty()) evaluate(outcome);
+      if (ranks_.is_root() && outcome.failed_check.empty()) score_vectors(outcome);
     }),
                            clock.seconds());
     describe(outcome);
@@ -286,7 +286,7 @@ class VectorTrainer final : public Trainer {
     return {};
   }
 
-  void evaluate(Outcome& outcome) const {
+  void score_vectors(Outcome& outcome) const {
     add_scores(vectors(), questions_, outcome.figures);
     const double kept = sampling_.kept_words * static_cast<double>(steps_done_) /
                         static_cast<double>(schedule_.steps_per_epoch);
