@@ -3,7 +3,7 @@
 import os
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
@@ -15,34 +15,49 @@ def ip(command):
     subprocess.run(["ip", *command.split()], check=True, capture_output=True)
 
 
+def bucket(rate):
+    return f"qdisc root tbf rate {rate} burst 64kb limit 8mb"
+
+
 class Cluster:
-    def __init__(self, name, agent):
+    def __init__(self, name, nodes, agent):
         self.name = name
+        self.nodes = nodes
         self.agent = agent
 
     @contextmanager
-    def throttled(self, node, rate, only_to=None):
-        """Limits what a node sends: everything, or what goes to one other node."""
-        tc = ["ip", "netns", "exec", f"{self.name}-{node}", "tc"]
-        limit = f"tbf rate {rate} burst 64kb latency 50ms"
-        rules = [f"qdisc add dev eth0 root {limit}"]
-        if only_to:
-            rules = [
-                "qdisc add dev eth0 root handle 1: htb",
-                f"class add dev eth0 parent 1: classid 1:1 htb rate {rate}",
-                f"filter add dev eth0 parent 1: u32 match ip dst {NETWORK}.{only_to} flowid 1:1",
-            ]
+    def shaped(self, place, device, rules):
+        tc = ["ip", "netns", "exec", f"{self.name}-{place}", "tc"]
         try:
             for rule in rules:
-                if subprocess.run(
-                    [*tc, *rule.split()], capture_output=True, check=False
-                ).returncode:
+                kind, *rest = rule.split()
+                command = [*tc, kind, "add", "dev", device, *rest]
+                if subprocess.run(command, capture_output=True, check=False).returncode:
                     pytest.skip(f"this kernel cannot: tc {rule}")
             yield
         finally:
             subprocess.run(
-                [*tc, "qdisc", "del", "dev", "eth0", "root"], capture_output=True, check=False
+                [*tc, "qdisc", "del", "dev", device, "root"], capture_output=True, check=False
             )
+
+    def throttled(self, node, rate, only_to=None):
+        """Limits what a node sends: everything, or what goes to one other node."""
+        if not only_to:
+            return self.shaped(node, "eth0", [bucket(rate)])
+        rules = [
+            "qdisc root handle 1: htb",
+            f"class parent 1: classid 1:1 htb rate {rate}",
+            f"filter parent 1: u32 match ip dst {NETWORK}.{only_to} flowid 1:1",
+        ]
+        return self.shaped(node, "eth0", rules)
+
+    @contextmanager
+    def with_port_speed(self, rate):
+        """A bare bridge goes as fast as the scheduler lets it, which differs from link to link."""
+        with ExitStack() as ports:
+            for node in range(1, self.nodes + 1):
+                ports.enter_context(self.shaped("hub", f"v{node}", [bucket(rate)]))
+            yield self
 
     def launch(self, ranks_by_node):
         """The arguments that start the program with these numbers of ranks on the nodes."""
@@ -99,7 +114,7 @@ def namespace_cluster(nodes):
                 f'exec ip netns exec "{name}-$node" unshare --uts sh -c "hostname node$node; $*"\n'
             )
             agent.chmod(0o755)
-            yield Cluster(name, agent)
+            yield Cluster(name, nodes, agent)
     finally:
         for made in Path("/run/netns").glob(f"{name}-*"):
             ip(f"netns del {made.name}")

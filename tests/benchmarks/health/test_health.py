@@ -33,6 +33,12 @@ SMALL = {
 LENIENT = {"tolerance": 0.7, "link_tolerance": 0.7, "retests": 8}
 
 
+@pytest.fixture
+def cluster(cluster):
+    with cluster.with_port_speed("160mbit"):
+        yield cluster
+
+
 def health(status=0, launch=None, **parameters):
     launch = dict(launch or {})
     ranks = launch.pop("ranks", None)
@@ -61,17 +67,17 @@ def test_healthy_nodes_are_uniform_and_then_meet_their_own_baseline(cluster):
 
 
 def test_a_throttled_node_is_named_by_its_sending(cluster):
-    with cluster.throttled(3, "20mbit"):
+    with cluster.throttled(3, "8mbit"):
         case = health(1, cluster.launch((2, 2, 2, 2)), retests=3, link_bytes="64K")
     assert case.attributes["exclude"] == "node3"
     assert "node3: its network is bad when it sends, on 3 of 3" in case.attributes["evidence"]
     assert "--exclude=node3" in case.attributes["message"]
     # The bucket of the limit lets 64 KiB through at once.
-    assert all(rate < 2 * 2.5e6 for (a, _), rate in links_of(case).items() if a == 2)
+    assert all(rate < 2 * 1e6 for (a, _), rate in links_of(case).items() if a == 2)
 
 
 def test_one_throttled_pair_is_a_link_and_no_node(cluster):
-    with cluster.throttled(2, "20mbit", only_to=4):
+    with cluster.throttled(2, "8mbit", only_to=4):
         case = health(1, cluster.launch((1, 1, 1, 1)), link_bytes="128K")
     assert (case.attributes["verdict"], case.attributes["exclude"]) == ("reject", "")
     assert case.attributes["evidence"].startswith("link from node2 to node4")
