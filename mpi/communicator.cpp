@@ -126,46 +126,44 @@ void Communicator::all_reduce(SharedValues shared, Combine how) {
     path.run(call);
     return;
   }
-  all_reduce_on_gpu(call, *shared.stream, true);
+  run_on_gpu(call, *shared.stream, true);
 }
 
-void Communicator::all_reduce_on_gpu(const Collective& call, device::Stream& stream,
-                                     bool is_timed) {
+std::function<void(const Collective&)> Communicator::host_path(Collective::Kind kind) {
+  if (kind == Collective::Kind::all_reduce)
+    return [&path = shared_all_reduce()](const Collective& call) { path.run(call); };
+  return [handle = handle_, rank = rank_](const Collective& call) {
+    run_with_mpi(call, *handle, rank);
+  };
+}
+
+void Communicator::run_on_gpu(const Collective& call, device::Stream& stream, bool is_timed) {
   GpuExchange& gpus = links_->gpus.value();
   if (!is_timed && gpus.nccl() != nullptr) {
     gpus.nccl()->queue(call, stream);
     return;
   }
-  gpus.all_reduce(call, stream, [&](const Collective& piece) {
+  const auto on_host = [&](const Collective& staged) {
     Communicator untimed = *this;  // the exchange counts this time, with that of its copies
-    SharedAllReduce& path = untimed.shared_all_reduce();
+    const auto run = untimed.host_path(call.kind);
     const Waiting waiting(untimed);
-    path.run(piece);
-  });
+    run(staged);
+  };
+  if (call.kind == Collective::Kind::all_reduce) {
+    gpus.all_reduce(call, stream, on_host);
+  } else {
+    gpus.all_to_all(call, stream, on_host);
+  }
 }
 
-void Communicator::start_all_reduce(const Collective& call, device::Stream* stream) {
+void Communicator::start(const Collective& call, device::Stream* stream) {
   if (size_ == 1) return;
   if (stream != nullptr) {
-    all_reduce_on_gpu(call, *stream, false);
+    run_on_gpu(call, *stream, false);
     started_on_ = stream;
   } else {
-    background().start([&path = shared_all_reduce(), call] { path.run(call); });
+    background().start([run = host_path(call.kind), call] { run(call); });
   }
-}
-
-void Communicator::start_all_to_all(const Collective& call, device::Stream* stream) {
-  if (stream == nullptr) {
-    background().start(
-        [handle = handle_, rank = rank_, call] { run_with_mpi(call, *handle, rank); });
-    return;
-  }
-  links_->gpus.value().all_to_all(call, *stream, [&](const Collective& on_host) {
-    Communicator untimed = *this;
-    const Waiting waiting(untimed);
-    run_with_mpi(on_host, *handle_, rank_);
-  });
-  started_on_ = stream;
 }
 
 void Communicator::charge(const Communicator& part, const std::function<void()>& work) {

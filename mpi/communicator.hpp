@@ -72,11 +72,14 @@ class Communicator {
   // The trainers' all-reduce, in place. Values on a GPU need connect() first, and are reduced in
   // their stream's order.
   void all_reduce(SharedValues shared, Combine how);
-  // On another thread, until finish_started() or the next collective; or on a GPU's `stream`, until
-  // the former. Only the time spent waiting for it counts in seconds().
-  void start_all_reduce(const Collective& call, device::Stream* stream = nullptr);
-  // The same for an uneven alltoall among several ranks.
-  void start_all_to_all(const Collective& call, device::Stream* stream);
+  // An all-reduce or an uneven alltoall: on another thread, until finish_started() or the next
+  // collective; or on a GPU's `stream`, until the former. Only the time spent waiting for it counts
+  // in seconds().
+  void start(const Collective& call, device::Stream* stream = nullptr);
+  void start_all_reduce(const Collective& call, device::Stream* stream = nullptr) {
+    start(call, stream);
+  }
+  void start_all_to_all(const Collective& call, device::Stream* stream) { start(call, stream); }
   void finish_started();
 
   // Each is collective the first time, and then kept for all copies of this communicator.
@@ -142,7 +145,9 @@ class Communicator {
   struct Links;
   explicit Communicator(const boost::mpi::communicator& handle);
 
-  void all_reduce_on_gpu(const Collective& call, device::Stream& stream, bool is_timed);
+  // What runs such a call on host buffers. Asking for it may be collective.
+  std::function<void(const Collective&)> host_path(Collective::Kind kind);
+  void run_on_gpu(const Collective& call, device::Stream& stream, bool is_timed);
   void exchange(const void* items, std::size_t item_bytes, std::vector<std::int64_t>& counts,
                 const std::function<void*(std::size_t)>& make_room);
 
