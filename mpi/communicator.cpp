@@ -3,6 +3,7 @@
 #include <boost/mpi/collectives.hpp>
 #include <boost/mpi/communicator.hpp>
 #include <boost/serialization/string.hpp>
+#include <climits>
 #include <numeric>
 
 #include "base/activity.hpp"
@@ -29,6 +30,12 @@ void corrupt_last_of(SharedValues shared) {
   ++value;
   shared.stream->copy(last, &value, sizeof value);
   shared.stream->finish();
+}
+
+// Boost adds up the sizes in an int, unchecked, and puts a length before each text.
+void check_gather_fits(Communicator& ranks, const std::string& text) {
+  const std::int64_t bytes = ranks.all_reduce(std::int64_t{std::ssize(text)} + 16, Combine::sum);
+  if (bytes > INT_MAX) throw run_error("cannot gather {} bytes: MPI counts only to 2^31", bytes);
 }
 
 }  // namespace
@@ -209,6 +216,7 @@ void Communicator::broadcast(std::string& text, int root) {
 
 std::vector<std::string> Communicator::gather(const std::string& text) {
   if (size_ == 1) return {text};
+  check_gather_fits(*this, text);
   const Waiting timed(*this);
   std::vector<std::string> texts;
   boost::mpi::gather(*handle_, text, texts, 0);
@@ -217,6 +225,7 @@ std::vector<std::string> Communicator::gather(const std::string& text) {
 
 std::vector<std::string> Communicator::all_gather(const std::string& text) {
   if (size_ == 1) return {text};
+  check_gather_fits(*this, text);
   const Waiting timed(*this);
   std::vector<std::string> texts;
   boost::mpi::all_gather(*handle_, text, texts);
