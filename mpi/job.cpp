@@ -36,6 +36,14 @@ void spare_a_lone_process_the_network() {
   ::setenv("OMPI_MCA_btl", "self", 0);
 }
 
+// The watchdog is a thread, which MPI_THREAD_SINGLE rules out, though it never calls MPI. But Open
+// MPI 4 takes its locks at any higher level, and small messages would show them.
+#if defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION < 5
+constexpr auto level_without_locks = boost::mpi::threading::single;
+#else
+constexpr auto level_without_locks = boost::mpi::threading::funneled;
+#endif
+
 void check_ranks_are_one_job(const Communicator& world) {
   if (world.size() > 1 || launcher_size() <= 1) return;
   throw input_error(
@@ -48,10 +56,9 @@ void check_ranks_are_one_job(const Communicator& world) {
 
 ExitStatus run_as_job(const std::function<ExitStatus(Communicator&)>& body, bool has_threads) {
   spare_a_lone_process_the_network();
-  const auto level =
-      has_threads ? boost::mpi::threading::serialized : boost::mpi::threading::single;
+  const auto level = has_threads ? boost::mpi::threading::serialized : level_without_locks;
   const boost::mpi::environment environment(level, false);
-  if (boost::mpi::environment::thread_level() < level) {
+  if (has_threads && boost::mpi::environment::thread_level() < level) {
     throw run_error("this MPI lacks MPI_THREAD_SERIALIZED, which overlapping needs");
   }
   Communicator world = Communicator::world();
@@ -96,8 +103,11 @@ bool has_launcher() {
 bool is_first_process() { return launcher_rank().value_or(0) == 0; }
 
 std::string mpi_thread_level() {
-  return boost::mpi::environment::thread_level() == boost::mpi::threading::single ? "single"
-                                                                                  : "serialized";
+  namespace threading = boost::mpi::threading;
+  const threading::level level = boost::mpi::environment::thread_level();
+  if (level == threading::single) return "single";
+  if (level == threading::funneled) return "funneled";
+  return level == threading::serialized ? "serialized" : "multiple";
 }
 
 std::string mpi_library_version() {
