@@ -1,7 +1,11 @@
 #include "harness/slurm.hpp"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <fstream>
 #include <sstream>
 #include <thread>
@@ -29,7 +33,7 @@ std::vector<std::string> shape_of(const SweepPoint& point) {
 
 struct JobState {
   std::string name;
-  int wait_status = 0;
+  int exit_code = 0;  // 0 after a signal too
   std::string reason;
 
   [[nodiscard]] bool was_stopped() const {
@@ -42,19 +46,48 @@ struct JobState {
   [[nodiscard]] int exit_status() const {
     if (was_stopped()) return static_cast<int>(ExitStatus::interrupted);
     if (name == "COMPLETED") return 0;
-    const bool has_exited = name == "FAILED" && WIFEXITED(wait_status) && wait_status != 0;
-    return has_exited ? WEXITSTATUS(wait_status) : static_cast<int>(ExitStatus::failure);
+    return name == "FAILED" && exit_code != 0 ? exit_code : static_cast<int>(ExitStatus::failure);
   }
 };
 
+// Warnings come before it.
+std::string last_line_of(const ChildOutput& answer) {
+  const std::string_view text = trim(answer.text);
+  return std::string(text.substr(text.rfind('\n') + 1));
+}
+
+// Runs squeue or scancel, without the user's defaults for them: those can hide the job.
+ChildOutput ask(const std::string& cluster, const std::vector<std::string>& words) {
+  std::vector<std::string> command{"env"};
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view setting(*entry);
+    if (setting.starts_with("SQUEUE_") || setting.starts_with("SCANCEL_"))
+      command.insert(command.end(), {"-u", std::string(setting.substr(0, setting.find('=')))});
+  }
+  std::ranges::copy(words, std::back_inserter(command));
+  // Each cluster numbers its own jobs.
+  if (!cluster.empty()) command.push_back("--clusters=" + cluster);
+  return output_of_child(command);
+}
+
+// Slurm 22.05 prints a wait status. Later ones print CODE:SIGNAL, or nothing if there is none.
+int read_exit_code(std::istream& fields) {
+  int number = 0;
+  if (std::isdigit((fields >> std::ws).peek()) == 0 || !(fields >> number)) return 0;
+  if (fields.peek() != ':') return WIFEXITED(number) ? WEXITSTATUS(number) : 0;
+  int signal = 0;
+  fields.ignore() >> signal;
+  return number;
+}
+
 // Nothing if the controller does not answer.
-std::optional<JobState> state_of(const std::string& job) {
-  const ChildOutput answer =
-      output_of_child({"squeue", "--noheader", "--states=all", "--jobs=" + job,
-                       "--Format=state,exit_code,reason:60"});
+std::optional<JobState> state_of(const std::string& cluster, const std::string& job) {
+  const ChildOutput answer = ask(cluster, {"squeue", "--noheader", "--states=all", "--jobs=" + job,
+                                           "--Format=state,exit_code,reason:60"});
   JobState state;
-  std::istringstream fields(answer.text);
-  if (answer.status != 0 || !(fields >> state.name >> state.wait_status)) return std::nullopt;
+  std::istringstream fields(last_line_of(answer));
+  if (answer.status != 0 || !(fields >> state.name)) return std::nullopt;
+  state.exit_code = read_exit_code(fields);
   std::getline(fields, state.reason);
   return state;
 }
@@ -119,12 +152,12 @@ void check_batch_command(std::vector<std::string> command) {
 }
 
 int run_batch_command(const std::vector<std::string>& command, const fs::path& log) {
-  // Warnings come first, and the last line is JOB or JOB;CLUSTER.
   const ChildOutput answer = output_of_child(command);
-  const std::string_view text = trim(answer.text);
-  const std::string_view last_line = text.substr(text.rfind('\n') + 1);
-  const std::string job(last_line.substr(0, last_line.find(';')));
-  if (answer.status != 0 || !parse_count(job)) throw run_error("sbatch failed: {}", text);
+  const std::vector<std::string> names = split(last_line_of(answer), ';');  // JOB or JOB;CLUSTER
+  if (answer.status != 0 || names.empty() || !parse_count(names[0]))
+    throw run_error("sbatch failed: {}", trim(answer.text));
+  const std::string& job = names[0];
+  const std::string cluster = names.size() > 1 ? names[1] : "";
 
   constexpr double longest_silence = 600;
   std::streamoff relayed = 0;
@@ -134,8 +167,8 @@ int run_batch_command(const std::vector<std::string>& command, const fs::path& l
   for (const Stopwatch waited;; pause_after(waited)) {
     // The ranks get SIGTERM, and save before they are killed.
     if (interruption_requested() && !is_cancelled)
-      is_cancelled = output_of_child({"scancel", job}).status == 0;
-    const std::optional<JobState> state = state_of(job);
+      is_cancelled = ask(cluster, {"scancel", job}).status == 0;
+    const std::optional<JobState> state = state_of(cluster, job);
     relay_log(log, relayed);
     if (!state) {
       if (silence.seconds() < longest_silence && !interruption_requested()) continue;
