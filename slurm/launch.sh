@@ -16,8 +16,9 @@ launch() {
   cpus=$(tr , '\n' <<<"$SLURM_JOB_CPUS_PER_NODE" | cut -d '(' -f 1 | sort -n | head -n 1)
 
   # Without PMIx, Open MPI's ranks do not find each other. Some versions of srun do not inherit
-  # --cpus-per-task, and then give each rank one CPU.
-  step=(--mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit=1 --ntasks="$ranks"
+  # --cpus-per-task, and then give each rank one CPU. It does inherit sbatch's --export=NONE, and
+  # the ranks would then have no PATH and no modules.
+  step=(--mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit=1 --export=ALL --ntasks="$ranks"
     --ntasks-per-node="$per_node" --cpus-per-task="${SLURM_CPUS_PER_TASK:-$((cpus / per_node))}")
   # For each node and not for each task: ranks that cannot see each other's GPUs lose NVLink.
   if ((gpus > 0)); then step+=(--gpus-per-node="$gpus"); fi

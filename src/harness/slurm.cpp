@@ -117,11 +117,12 @@ int allocated_nodes() {
       parse_count(environment_variable("SLURM_JOB_NUM_NODES").value_or("")).value_or(0));
 }
 
-// Ranks share out a node's CPUs, which only the job knows: the variable reads like 72(x2),36.
+// Ranks share out the smallest node's CPUs, which only the job knows, from a list like 72(x2),36.
 std::string step_command(const SweepPoint& point, const std::vector<std::string>& program) {
   return fmt::format(
-      "exec srun --mpi=\"${{SLURM_MPI_TYPE:-pmix}}\" --kill-on-bad-exit=1 {} "
-      "--cpus-per-task=$((${{SLURM_JOB_CPUS_PER_NODE%%[!0-9]*}} / {})) {} >/dev/null",
+      "fewest=$(echo \"$SLURM_JOB_CPUS_PER_NODE\" | tr , '\\n' | sort -n | head -n 1); "
+      "exec srun --mpi=\"${{SLURM_MPI_TYPE:-pmix}}\" --kill-on-bad-exit=1 --export=ALL {} "
+      "--cpus-per-task=$((${{fewest%%[!0-9]*}} / {})) {} >/dev/null",
       shell_line(shape_of(point)), point.ranks, shell_line(program));
 }
 

@@ -50,5 +50,12 @@ TEST_F(OtherSlurm, AJobIsLookedForOnItsOwnClusterAndWithoutFilters) {
             0);
 }
 
+TEST_F(OtherSlurm, RanksShareTheCpusOfTheSmallestNode) {
+  install("srun", "echo \"$*\" >&2");
+  const std::string step = step_command({3, 4, 0, "auto", false}, {"program"});
+  EXPECT_THAT(output_of_child({"env", "SLURM_JOB_CPUS_PER_NODE=128,36(x2)", "sh", "-c", step}).text,
+              testing::HasSubstr(" --cpus-per-task=9 program"));
+}
+
 }  // namespace
 }  // namespace shakedown

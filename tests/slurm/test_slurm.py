@@ -65,6 +65,12 @@ def test_a_cpu_job_shares_out_whole_nodes_among_ranks_that_are_one_job(slurm):
     assert "Results are in" in results_of(job).with_suffix(".log").read_text()
 
 
+def test_ranks_get_the_jobs_environment_whatever_srun_inherits(slurm):
+    # What sbatch --export=NONE leaves for srun, without the login shell that it would start.
+    environment = spy_on_steps() | {"REAL": "true", "SRUN_EXPORT_ENV": "NONE"}
+    assert slurm.wait(slurm.submit("cpu", environment=environment)) == 0
+
+
 def test_a_gpu_job_has_a_rank_for_each_gpu_and_each_sees_them_all(slurm):
     environment = spy_on_steps() | {"REAL": EMULATED}
     probe = ["roofline", "--probe=transfer", "--array-bytes=64K", "--seconds=0.01"]
