@@ -1,5 +1,6 @@
 #include "cli/launches.hpp"
 
+#include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "harness/slurm.hpp"
 #include "kernels/simd.hpp"
@@ -117,7 +118,10 @@ void Launch::check() const {
 }
 
 int Launch::run() const {
-  return command[0] == "sbatch" ? run_batch_command(command, log_of(part)) : run_child(command);
+  const int status =
+      command[0] == "sbatch" ? run_batch_command(command, log_of(part)) : run_child(command);
+  look_again_in(folder_of(part));
+  return status;
 }
 
 }  // namespace shakedown

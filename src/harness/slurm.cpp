@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "base/error.hpp"
+#include "base/output_file.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -103,6 +104,7 @@ void pause_after(const Stopwatch& waited) {
 }
 
 void relay_log(const fs::path& log, std::streamoff& relayed) {
+  if (relayed == 0) look_again_in(folder_of(log));
   std::ifstream file(log);
   file.seekg(relayed);
   const std::string text(std::istreambuf_iterator<char>(file), {});
@@ -111,6 +113,12 @@ void relay_log(const fs::path& log, std::streamoff& relayed) {
 }
 
 }  // namespace
+
+// NFS remembers for up to a minute that a name was absent, unless its folder is opened.
+void look_again_in(const fs::path& folder) {
+  std::error_code ignored;
+  const fs::directory_iterator opened(fs::canonical(folder, ignored), ignored);
+}
 
 int allocated_nodes() {
   return static_cast<int>(

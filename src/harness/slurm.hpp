@@ -7,6 +7,9 @@
 
 namespace shakedown {
 
+// Makes visible here the files that other nodes have just made.
+void look_again_in(const std::filesystem::path& folder);
+
 // The nodes of the job that this process is in; 0 outside any.
 int allocated_nodes();
 
