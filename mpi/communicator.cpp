@@ -3,6 +3,7 @@
 #include <boost/mpi/collectives.hpp>
 #include <boost/mpi/communicator.hpp>
 #include <boost/serialization/string.hpp>
+#include <climits>
 #include <numeric>
 
 #include "base/activity.hpp"
@@ -29,6 +30,12 @@ void corrupt_last_of(SharedValues shared) {
   ++value;
   shared.stream->copy(last, &value, sizeof value);
   shared.stream->finish();
+}
+
+// Boost adds up the sizes in an int, unchecked, and puts a length before each text.
+void check_gather_fits(Communicator& ranks, const std::string& text) {
+  const std::int64_t bytes = ranks.all_reduce(std::int64_t{std::ssize(text)} + 16, Combine::sum);
+  if (bytes > INT_MAX) throw run_error("cannot gather {} bytes: MPI counts only to 2^31", bytes);
 }
 
 }  // namespace
@@ -126,46 +133,44 @@ void Communicator::all_reduce(SharedValues shared, Combine how) {
     path.run(call);
     return;
   }
-  all_reduce_on_gpu(call, *shared.stream, true);
+  run_on_gpu(call, *shared.stream, true);
 }
 
-void Communicator::all_reduce_on_gpu(const Collective& call, device::Stream& stream,
-                                     bool is_timed) {
+std::function<void(const Collective&)> Communicator::host_path(Collective::Kind kind) {
+  if (kind == Collective::Kind::all_reduce)
+    return [&path = shared_all_reduce()](const Collective& call) { path.run(call); };
+  return [handle = handle_, rank = rank_](const Collective& call) {
+    run_with_mpi(call, *handle, rank);
+  };
+}
+
+void Communicator::run_on_gpu(const Collective& call, device::Stream& stream, bool is_timed) {
   GpuExchange& gpus = links_->gpus.value();
   if (!is_timed && gpus.nccl() != nullptr) {
     gpus.nccl()->queue(call, stream);
     return;
   }
-  gpus.all_reduce(call, stream, [&](const Collective& piece) {
+  const auto on_host = [&](const Collective& staged) {
     Communicator untimed = *this;  // the exchange counts this time, with that of its copies
-    SharedAllReduce& path = untimed.shared_all_reduce();
+    const auto run = untimed.host_path(call.kind);
     const Waiting waiting(untimed);
-    path.run(piece);
-  });
+    run(staged);
+  };
+  if (call.kind == Collective::Kind::all_reduce) {
+    gpus.all_reduce(call, stream, on_host);
+  } else {
+    gpus.all_to_all(call, stream, on_host);
+  }
 }
 
-void Communicator::start_all_reduce(const Collective& call, device::Stream* stream) {
+void Communicator::start(const Collective& call, device::Stream* stream) {
   if (size_ == 1) return;
   if (stream != nullptr) {
-    all_reduce_on_gpu(call, *stream, false);
+    run_on_gpu(call, *stream, false);
     started_on_ = stream;
   } else {
-    background().start([&path = shared_all_reduce(), call] { path.run(call); });
+    background().start([run = host_path(call.kind), call] { run(call); });
   }
-}
-
-void Communicator::start_all_to_all(const Collective& call, device::Stream* stream) {
-  if (stream == nullptr) {
-    background().start(
-        [handle = handle_, rank = rank_, call] { run_with_mpi(call, *handle, rank); });
-    return;
-  }
-  links_->gpus.value().all_to_all(call, *stream, [&](const Collective& on_host) {
-    Communicator untimed = *this;
-    const Waiting waiting(untimed);
-    run_with_mpi(on_host, *handle_, rank_);
-  });
-  started_on_ = stream;
 }
 
 void Communicator::charge(const Communicator& part, const std::function<void()>& work) {
@@ -211,6 +216,7 @@ void Communicator::broadcast(std::string& text, int root) {
 
 std::vector<std::string> Communicator::gather(const std::string& text) {
   if (size_ == 1) return {text};
+  check_gather_fits(*this, text);
   const Waiting timed(*this);
   std::vector<std::string> texts;
   boost::mpi::gather(*handle_, text, texts, 0);
@@ -219,6 +225,7 @@ std::vector<std::string> Communicator::gather(const std::string& text) {
 
 std::vector<std::string> Communicator::all_gather(const std::string& text) {
   if (size_ == 1) return {text};
+  check_gather_fits(*this, text);
   const Waiting timed(*this);
   std::vector<std::string> texts;
   boost::mpi::all_gather(*handle_, text, texts);
