@@ -3,12 +3,18 @@
 #include <nccl.h>
 
 #include <array>
+#include <cstdlib>
 #include <stdexcept>
+#include <utility>
 
 #include "kernels/device/modules.hpp"
 
 namespace shakedown::device {
 namespace {
+
+// NCCL would connect each algorithm when a size first calls for it, which may be in a timed step.
+// All ranks must agree, so this comes before any of them has read nccl.conf.
+[[gnu::constructor]] void connect_when_joining() { ::setenv("NCCL_RUNTIME_CONNECT", "0", 0); }
 
 void check(ncclResult_t result, const char* doing) {
   if (result == ncclSuccess) return;
@@ -22,6 +28,38 @@ ncclDataType_t nccl_type(DataType type) {
   return types.at(static_cast<std::size_t>(type));
 }
 
+class Membership final : public Handle {
+ public:
+  explicit Membership(ncclComm_t group) : group_(group) {}
+  // Destroying waits for the peers, which after an error may never come.
+  ~Membership() override {
+    leave(std::uncaught_exceptions() > 0 ? ncclCommAbort : ncclCommDestroy);
+  }
+
+  // Null after a failure, and NCCL refuses that.
+  [[nodiscard]] ncclComm_t get() const { return group_; }
+
+  // Unwinding frees device memory, which would wait for ever for a collective that is stuck.
+  void check_or_abort(ncclResult_t result, const char* doing) {
+    try {
+      check(result, doing);
+    } catch (...) {
+      leave(ncclCommAbort);
+      throw;
+    }
+  }
+
+ private:
+  void leave(ncclResult_t (*how)(ncclComm_t)) {
+    if (group_ == nullptr) return;
+    const ncclResult_t result = how(std::exchange(group_, nullptr));
+    if (result != ncclSuccess)
+      fmt::print(stderr, "shakedown: NCCL: {}\n", ncclGetErrorString(result));
+  }
+
+  ncclComm_t group_;
+};
+
 class NcclGroup final : public GpuGroup {
  public:
   NcclGroup(Gpu& gpu, const std::string& name, int rank, int ranks) : ranks_(ranks) {
@@ -30,33 +68,29 @@ class NcclGroup final : public GpuGroup {
     gpu.select();
     ncclComm_t made = nullptr;
     check(ncclCommInitRank(&made, ranks, id, rank), "to connect the GPUs");
-    // Destroying waits for the peers, which after an error may never come.
-    group_.reset(made, [](ncclComm_t group) {
-      const ncclResult_t result =
-          std::uncaught_exceptions() > 0 ? ncclCommAbort(group) : ncclCommDestroy(group);
-      if (result != ncclSuccess)
-        fmt::print(stderr, "shakedown: NCCL: {}\n", ncclGetErrorString(result));
-    });
+    group_ = std::make_shared<Membership>(made);
   }
 
   void queue(const Collective& call, Stream& stream) override {
     watch(stream);
-    check(start(call, static_cast<cudaStream_t>(stream.native())), "to start a collective");
+    group_->check_or_abort(start(call, static_cast<cudaStream_t>(stream.native())),
+                           "to start a collective");
   }
 
  private:
   void watch(Stream& stream) {
     stream.watch([watched = std::weak_ptr(group_)] {
+      const auto group = watched.lock();
+      if (!group) return;
       ncclResult_t state = ncclSuccess;
-      if (const auto group = watched.lock())
-        check(ncclCommGetAsyncError(group.get(), &state), "to answer");
-      if (state != ncclInProgress) check(state, "during a collective");
+      group->check_or_abort(ncclCommGetAsyncError(group->get(), &state), "to answer");
+      if (state != ncclInProgress) group->check_or_abort(state, "during a collective");
     });
   }
 
   ncclResult_t start(const Collective& call, cudaStream_t stream) {
     using Kind = Collective::Kind;
-    ncclComm_t group = group_.get();
+    ncclComm_t group = group_->get();
     const ncclDataType_t type = nccl_type(call.type);
     const ncclRedOp_t how = call.how == Combine::sum ? ncclSum : ncclMax;
     switch (call.kind) {
@@ -95,10 +129,10 @@ class NcclGroup final : public GpuGroup {
       const int to = to_all ? i : call.to;
       const int from = to_all ? i : call.from;
       if (to != Collective::nobody && shares(call.sent) > 0) {
-        result = ncclSend(call.in_share(sent), count(call.sent), type, to, group_.get(), stream);
+        result = ncclSend(call.in_share(sent), count(call.sent), type, to, group_->get(), stream);
       }
       if (from != Collective::nobody && shares(call.received) > 0 && result == ncclSuccess) {
-        result = ncclRecv(call.out_share(received), count(call.received), type, from, group_.get(),
+        result = ncclRecv(call.out_share(received), count(call.received), type, from, group_->get(),
                           stream);
       }
       sent += shares(call.sent);
@@ -109,7 +143,7 @@ class NcclGroup final : public GpuGroup {
   }
 
   int ranks_;
-  std::shared_ptr<ncclComm> group_;
+  std::shared_ptr<Membership> group_;
 };
 
 std::string version() {
