@@ -5,7 +5,7 @@
 
 #include <map>
 #include <stdexcept>
-#include <utility>
+#include <tuple>
 
 namespace shakedown::device {
 
@@ -36,7 +36,10 @@ bool is_done(cudaError_t status) {
 // The current device belongs to a thread, and instances run on threads of their own.
 cudaError_t make_current(int index) {
   thread_local int current = -1;
-  return std::exchange(current, index) == index ? cudaSuccess : cudaSetDevice(index);
+  if (current == index) return cudaSuccess;
+  const cudaError_t status = cudaSetDevice(index);
+  current = status == cudaSuccess ? index : -1;  // or a second try would run on GPU 0
+  return status;
 }
 
 std::string version_text(int version) {
