@@ -12,7 +12,7 @@ namespace {
 // Sensors average over as much as a second, so a shorter time would mostly show what came before.
 constexpr double shortest_seconds = 1;
 
-enum class Fold : std::uint8_t { mean, sum, least, most, growth };
+enum class Fold : std::uint8_t { mean, late_mean, sum, least, most, growth };
 
 double folded(const std::vector<double>& values, Fold how) {
   if (values.empty() || std::ranges::any_of(values, [](double value) { return std::isnan(value); }))
@@ -20,6 +20,12 @@ double folded(const std::vector<double>& values, Fold how) {
   if (how == Fold::least) return std::ranges::min(values);
   if (how == Fold::most) return std::ranges::max(values);
   if (how == Fold::growth) return values.back() - values.front();
+  if (how == Fold::late_mean) {  // without the readings that reach back to before the work
+    constexpr auto early =
+        static_cast<std::ptrdiff_t>(1000 * shortest_seconds) / Telemetry::tick_milliseconds;
+    return mean(
+        std::vector(values.begin() + std::min(early, std::ssize(values) - 1), values.end()));
+  }
   return how == Fold::sum ? total(values) : mean(values);
 }
 
@@ -32,10 +38,10 @@ struct Sensor {
 };
 
 constexpr std::array<Sensor, 7> sensors{{
-    {"gpu_utilisation", "1", &GpuReading::utilisation, Fold::mean, Fold::mean},
+    {"gpu_utilisation", "1", &GpuReading::utilisation, Fold::late_mean, Fold::mean},
     {"gpu_clock_hz", "Hz", &GpuReading::clock_hz, Fold::mean, Fold::least},
     {"gpu_memory_clock_hz", "Hz", &GpuReading::memory_clock_hz, Fold::mean, Fold::least},
-    {"gpu_power_watts", "W", &GpuReading::power_watts, Fold::mean, Fold::sum},
+    {"gpu_power_watts", "W", &GpuReading::power_watts, Fold::late_mean, Fold::sum},
     {"gpu_energy_joules", "J", &GpuReading::energy_joules, Fold::growth, Fold::sum},
     {"gpu_memory_bytes", "B", &GpuReading::memory_bytes, Fold::most, Fold::most},
     {"gpu_temperature_celsius", "°C", &GpuReading::temperature_celsius, Fold::most, Fold::most},
@@ -121,7 +127,7 @@ void Telemetry::add_to(Outcome& outcome, Communicator& world) {
   const bool has_readings = world.any(!readings_.empty());
   // A hypervisor may show counters that never move.
   Summary own{for_gpu_, for_node_, {}, is_long && cpu_joules_ > 0 ? cpu_joules_ : NAN, 0};
-  for (const GpuReading& reading : readings_) own.throttle_reasons |= reading.throttle_reasons;
+  own.throttle_reasons = throttle_reasons_in(readings_);
   for (std::size_t i = 0; i < sensors.size(); ++i) {
     const Sensor& sensor = sensors[i];
     std::vector<double> values(readings_.size());

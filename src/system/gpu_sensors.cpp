@@ -13,9 +13,10 @@ namespace shakedown {
 namespace {
 
 constexpr std::uint64_t power_cap = 0x4;
+constexpr std::uint64_t hardware_slowdown = 0x8;
 constexpr std::array<std::pair<std::uint64_t, const char*>, 4> reason_names{
     {{power_cap, "power_cap"},
-     {0x8, "hardware_slowdown"},
+     {hardware_slowdown, "hardware_slowdown"},
      {0x20 | 0x40, "heat"},
      {0x80, "power_brake"}}};
 
@@ -34,6 +35,18 @@ double reading(const char* name, Arguments... arguments) {
   return call(name, arguments..., numbers.data()) ? static_cast<double>(numbers[Wanted]) : NAN;
 }
 
+// CUDA 13 deprecates the second call, and older drivers lack the first.
+double temperature_of(void* device) {
+  constexpr int die = 0;
+  struct {
+    unsigned version = 1U << 24 | 12;  // and its size
+    int sensor = die;
+    int celsius = 0;
+  } asked;
+  if (call("nvmlDeviceGetTemperatureV", device, &asked)) return asked.celsius;
+  return reading<unsigned>("nvmlDeviceGetTemperature", device, die);
+}
+
 }  // namespace
 
 std::optional<GpuSensors> GpuSensors::open(const std::string& uuid) {
@@ -47,7 +60,6 @@ GpuReading GpuSensors::read() const {
   using Long = unsigned long long;
   constexpr int multiprocessor_clock = 1;
   constexpr int memory_clock = 2;
-  constexpr int die = 0;
   Long reasons = 0;
   if (!call("nvmlDeviceGetCurrentClocksEventReasons", device_, &reasons)) {
     call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &reasons);  // before driver 535
@@ -58,8 +70,20 @@ GpuReading GpuSensors::read() const {
           reading<unsigned>("nvmlDeviceGetPowerUsage", device_) / 1000,
           reading<Long>("nvmlDeviceGetTotalEnergyConsumption", device_) / 1000,
           reading<Long, 3, 2>("nvmlDeviceGetMemoryInfo", device_),
-          reading<unsigned>("nvmlDeviceGetTemperature", device_, die),
+          temperature_of(device_),
           reasons};
+}
+
+// NVML may also report a hardware slowdown while clocks change, as they do when work starts, so
+// that one has to be seen twice in a row.
+std::uint64_t throttle_reasons_in(std::span<const GpuReading> readings) {
+  std::uint64_t seen = 0;
+  std::uint64_t before = 0;
+  for (const GpuReading& now : readings) {
+    seen |= now.throttle_reasons & (before | ~hardware_slowdown);
+    before = now.throttle_reasons;
+  }
+  return seen;
 }
 
 std::string throttle_reason_names(std::uint64_t reasons) {

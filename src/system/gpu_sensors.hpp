@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 
 namespace shakedown {
@@ -15,7 +16,7 @@ struct GpuReading {
   double memory_clock_hz = NAN;
   double power_watts = NAN;
   double energy_joules = NAN;  // since the driver was loaded
-  double memory_bytes = NAN;   // of all processes
+  double memory_bytes = NAN;   // of all processes, and the driver
   double temperature_celsius = NAN;
   std::uint64_t throttle_reasons = 0;
 };
@@ -31,6 +32,8 @@ class GpuSensors {
   void* device_;
 };
 
+// Those that held the clocks down at some time in these consecutive readings.
+std::uint64_t throttle_reasons_in(std::span<const GpuReading> readings);
 // "power_cap,heat"; empty if the clocks were not held down.
 std::string throttle_reason_names(std::uint64_t reasons);
 // Any but the power cap, which a healthy GPU reaches under heavy work.

@@ -109,8 +109,8 @@ def test_a_case_too_large_for_the_gpu_is_refused_with_what_fits():
     )
 
 
-def with_sensors(seconds, throttle, visible="0,1"):
-    environment = {
+def with_sensors(seconds, throttle, visible="0,1", **more):
+    environment = more | {
         "LD_LIBRARY_PATH": str(TEST_BUILD / "fake_nvml"),
         "FAKE_THROTTLE": throttle,
         "EMULATED_GPUS": visible,
@@ -142,6 +142,7 @@ def test_sensors_are_read_once_for_each_gpu(visible, gpus):
 
 
 def test_heat_is_flagged():
-    case = with_sensors(0.01, "0x40")
+    case = with_sensors(0.01, "0x40", FAKE_CELSIUS="91")
+    assert case.metrics["gpu_temperature_celsius"] == 91
     assert "throttled" in case.flags
     assert case.attributes["gpu_throttle_reasons"] == "heat"

@@ -1,4 +1,5 @@
-// A libnvidia-ml whose GPUs draw a steady 250 W. FAKE_THROTTLE gives their throttle reasons.
+// A libnvidia-ml whose GPUs draw a steady 250 W. FAKE_THROTTLE gives their throttle reasons,
+// and FAKE_CELSIUS a temperature.
 #include <chrono>
 #include <cstdlib>
 
@@ -26,7 +27,10 @@ int nvmlDeviceGetClockInfo(void* /*device*/, int clock, unsigned* megahertz) {
   return give(megahertz, clock == 1 ? 1700U : 2600U);
 }
 int nvmlDeviceGetPowerUsage(void* /*device*/, unsigned* milliwatts) {
-  return give(milliwatts, 250'000U);
+  // The sensor averages, so at first it still shows some of the idle time.
+  static const auto first = std::chrono::steady_clock::now();
+  const bool lags = std::chrono::steady_clock::now() - first < std::chrono::milliseconds(500);
+  return give(milliwatts, lags ? 150'000U : 250'000U);
 }
 
 int nvmlDeviceGetTotalEnergyConsumption(void* /*device*/, long long* millijoules) {
@@ -41,6 +45,13 @@ int nvmlDeviceGetMemoryInfo(void* /*device*/, long long* bytes) {
 int nvmlDeviceGetTemperature(void* /*device*/, int /*sensor*/, unsigned* /*celsius*/) {
   constexpr int not_supported = 3;
   return not_supported;
+}
+
+int nvmlDeviceGetTemperatureV(void* /*device*/, int* asked) {
+  constexpr int refused = 2;
+  const char* text = std::getenv("FAKE_CELSIUS");
+  if (text == nullptr || asked[0] != 0x0100000C || asked[1] != 0) return refused;
+  return give(asked + 2, static_cast<int>(std::strtol(text, nullptr, 0)));
 }
 
 int nvmlDeviceGetCurrentClocksThrottleReasons(void* /*device*/, long long* reasons) {

@@ -4,6 +4,7 @@
 
 #include "harness/gpu_choice.hpp"
 #include "kernels/device/buffer.hpp"
+#include "system/gpu_sensors.hpp"
 #include "tests/support/test_gpu.hpp"
 
 namespace shakedown::device {
@@ -56,6 +57,17 @@ TEST(Gpu, AGraphRunsOnlyWhenReplayedAndSeesNewData) {
     stream->replay(*graph);
     EXPECT_THAT(value.download(*stream), ElementsAre(given));
   }
+}
+
+TEST(Sensors, AHardwareSlowdownCountsOnlyIfItLasts) {
+  const auto names_for = [](const std::vector<std::uint64_t>& reasons) {
+    std::vector<GpuReading> readings(reasons.size());
+    for (std::size_t i = 0; i < reasons.size(); ++i) readings[i].throttle_reasons = reasons[i];
+    return throttle_reason_names(throttle_reasons_in(readings));
+  };
+  EXPECT_EQ(names_for({0x8, 0, 0x8}), "");
+  EXPECT_EQ(names_for({0, 0x8, 0x8}), "hardware_slowdown");
+  EXPECT_EQ(names_for({0, 0x48, 0}), "heat");
 }
 
 TEST(Choice, RanksTakeTheLeastUsedCardThatTheySee) {
