@@ -30,6 +30,10 @@ class CudaLane final : public Lane {
   }
 
   void apply(const Operation& operation, std::size_t rows, std::size_t columns) override {
+    if (const auto* sum = std::get_if<SumColumns>(&operation)) {
+      device::launch(stream_, columns, kernels::SumInWarps{*sum});
+      return;
+    }
     std::visit([&](const auto& kind) { this->template launch<Element>(kind, rows, columns); },
                operation);
   }

@@ -42,25 +42,61 @@ struct AddAtomically {
   }
 };
 
-// A block takes one sample. Its vectors lie in shared memory, one place further apart than they
-// are long, so that threads on different vectors read different banks.
+// SumColumns with a warp for each column. A lone thread would wait for thousands of loads in turn.
+struct SumInWarps {
+  static constexpr unsigned threads = device::warp_lanes;
+  SumColumns columns;
+
+  SHAKEDOWN_DEVICE void operator()() const {
+    float sum = 0;
+    for (std::size_t row = threadIdx.x; row < columns.rows; row += threads)
+      sum += columns.from.get(row, blockIdx.x);
+    sum = device::warp_sum(sum);
+    if (threadIdx.x == 0) columns.to.set(0, blockIdx.x, sum);
+  }
+};
+
+// A block takes one sample. Its vectors lie in shared memory, an odd number of quads apart, so that
+// threads on different vectors read different banks.
 constexpr unsigned interaction_threads = 128;
+constexpr unsigned vectors_of_warp =
+    Interaction::most_vectors * device::warp_lanes / interaction_threads;
+
+// The widest load from shared memory.
+struct alignas(16) Quad {
+  float values[4];
+};
+
+SHAKEDOWN_PORTABLE unsigned vector_stride(const Interaction& mix) {
+  return round_up(static_cast<unsigned>(mix.embedded.width), 8U) + 4;
+}
 
 inline std::size_t interaction_bytes(const Interaction& mix) {
   return sizeof(float) * Interaction::most_vectors *
-         (mix.embedded.width + 1 + Interaction::most_vectors);
+         (vector_stride(mix) + Interaction::most_vectors);
 }
 
+// A warp loads its vectors together, so that the waits overlap. Zeros fill up the last quad.
 template <class Element>
 SHAKEDOWN_DEVICE void load_vectors(const Interaction& mix, float* vectors) {
   const auto width = static_cast<unsigned>(mix.embedded.width);
-  for (unsigned i = device::warp_index(); i < Interaction::most_vectors;
-       i += interaction_threads / device::warp_lanes) {
-    for (unsigned at = device::lane_index(); at < width; at += device::warp_lanes) {
-      vectors[i * (width + 1) + at] = i == 0 ? mix.features.get<Element>(blockIdx.x, at)
-                                      : i < mix.vectors() ? mix.embedded.of(blockIdx.x, i - 1)[at]
-                                                          : 0.0F;
-    }
+  const unsigned first = device::warp_index() * vectors_of_warp;
+  const float* sources[vectors_of_warp];
+#pragma unroll
+  for (unsigned k = 0; k < vectors_of_warp; ++k) {
+    const unsigned i = first + k;
+    sources[k] = i > 0 && i < mix.vectors() ? mix.embedded.of(blockIdx.x, i - 1) : nullptr;
+  }
+#pragma unroll 1
+  for (unsigned at = device::lane_index(); at < round_up(width, 4U); at += device::warp_lanes) {
+    float values[vectors_of_warp];
+#pragma unroll
+    for (unsigned k = 0; k < vectors_of_warp; ++k)
+      values[k] = at < width && sources[k] != nullptr ? sources[k][at] : 0.0F;
+    if (first == 0 && at < width) values[0] = mix.features.get<Element>(blockIdx.x, at);
+#pragma unroll
+    for (unsigned k = 0; k < vectors_of_warp; ++k)
+      vectors[(first + k) * vector_stride(mix) + at] = values[k];
   }
 }
 
@@ -68,22 +104,26 @@ SHAKEDOWN_DEVICE void load_vectors(const Interaction& mix, float* vectors) {
 template <class Element>
 struct Interact {
   static constexpr unsigned threads = interaction_threads;
-  static constexpr unsigned each = Interaction::most_vectors * device::warp_lanes / threads;
+  static constexpr unsigned each = vectors_of_warp;
   Interaction mix;
 
   SHAKEDOWN_DEVICE void operator()() const {
-    auto* vectors = device::shared_memory<float>();
-    load_vectors<Element>(mix, vectors);
+    load_vectors<Element>(mix, device::shared_memory<float>());
     __syncthreads();
-    const auto width = static_cast<unsigned>(mix.embedded.width);
+    const auto* quads = device::shared_memory<Quad>();
+    const unsigned apart = vector_stride(mix) / 4;
     const unsigned j = device::lane_index();
     const unsigned first = device::warp_index() * each;
     float sums[each] = {};
-    for (unsigned at = 0; at < width; ++at) {
-      const float own = vectors[j * (width + 1) + at];
+#pragma unroll 1
+    for (unsigned at = 0; 4 * at < static_cast<unsigned>(mix.embedded.width); ++at) {
+      const Quad own = quads[j * apart + at];
 #pragma unroll
-      for (unsigned k = 0; k < each; ++k)
-        sums[k] = fmaf(own, vectors[(first + k) * (width + 1) + at], sums[k]);
+      for (unsigned k = 0; k < each; ++k) {
+        const Quad other = quads[(first + k) * apart + at];
+#pragma unroll
+        for (unsigned i = 0; i < 4; ++i) sums[k] = fmaf(own.values[i], other.values[i], sums[k]);
+      }
     }
 #pragma unroll
     for (unsigned k = 0; k < each; ++k) {
@@ -113,7 +153,7 @@ struct InteractBack {
     for (unsigned at = threadIdx.x; at < width; at += threads) {
       float column[most];
 #pragma unroll
-      for (unsigned j = 0; j < most; ++j) column[j] = vectors[j * (width + 1) + at];
+      for (unsigned j = 0; j < most; ++j) column[j] = vectors[j * vector_stride(mix) + at];
       for (unsigned i = 0; i < mix.vectors(); ++i) {
         float sum = 0;
 #pragma unroll
