@@ -94,6 +94,7 @@ TEST_F(Emulator, FreezesAGraphsArgumentsAndRefusesWhatAGpuWould) {
   stream->replay(*graph);
   EXPECT_THAT(values.download(*stream), Each(64));
   EXPECT_THROW(stream->capture([&] { stream->finish(); }), std::runtime_error);
+  EXPECT_THROW(stream->capture([&] { gpu.allocate(1, Memory::device); }), std::runtime_error);
   EXPECT_THROW(launch(*stream, 1, kernel, 100 << 10), std::runtime_error);
 }
 

@@ -4,6 +4,7 @@
 #include <boost/mpi/communicator.hpp>
 #include <boost/mpi/group.hpp>
 #include <numeric>
+#include <stdexcept>
 
 #include "kernels/blas/plain_product.hpp"
 #include "mpi/mpi_collective.hpp"
@@ -16,6 +17,15 @@ namespace {
 
 emulator::Stream& emulated(Stream& stream) { return static_cast<emulator::Stream&>(stream); }
 
+// Stored rows may not overlap, and only 16-bit operands may differ in type from the result.
+bool suits_cublas(const MatrixProduct& product) {
+  const DataType type = operand_type(product.arithmetic);
+  return product.a.stride >= (product.a.transposed ? product.rows : product.inner) &&
+         product.b.stride >= (product.b.transposed ? product.inner : product.columns) &&
+         product.c_stride >= product.columns &&
+         (product.c_type == type || (size_of(type) == 2 && product.c_type == DataType::float32));
+}
+
 class PlainMultiplier final : public Multiplier {
  public:
   PlainMultiplier(Gpu& gpu, Stream& stream)
@@ -27,6 +37,8 @@ class PlainMultiplier final : public Multiplier {
          {product.a.data, product.b.data, static_cast<const void*>(product.c)}) {
       emulator::require_device_memory(matrix);
     }
+    if (product.rows > 0 && product.columns > 0 && !suits_cublas(product))
+      throw std::runtime_error("emulator: a product that cuBLASLt would refuse");
     stream_.queue([product] { multiply_plainly(product, 1); });
   }
 

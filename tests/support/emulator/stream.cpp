@@ -52,6 +52,9 @@ Device& the_device() {
   return only;
 }
 
+// CUDA forbids some calls to a thread while it captures, on whichever stream.
+thread_local bool thread_captures = false;
+
 // One recording of an event.
 struct Mark {
   Stream* stream;
@@ -114,7 +117,7 @@ void Stream::run_until(const std::function<bool()>& done) {
 }
 
 bool Stream::is_idle() {
-  if (is_capturing()) throw std::runtime_error("emulator: a wait during a graph's capture");
+  if (thread_captures) throw std::runtime_error("emulator: a wait during a graph's capture");
   run_until([] { return false; });
   return true;
 }
@@ -151,13 +154,18 @@ void Stream::record(device::Event& event) {
 }
 
 void Stream::follow(const device::Event& event) {
+  if (is_capturing()) throw std::runtime_error("emulator: events in a graph are not emulated");
   if (const auto& mark = static_cast<const Event&>(event).mark) queue([mark] { mark->reach(); });
 }
 
 std::unique_ptr<device::Graph> Stream::capture(const std::function<void()>& work) {
   auto graph = std::make_unique<Graph>();
   recording_ = &graph->recorded;
-  const std::shared_ptr<void> ends_capture(nullptr, [&](void*) { recording_ = nullptr; });
+  thread_captures = true;
+  const std::shared_ptr<void> ends_capture(nullptr, [&](void*) {
+    recording_ = nullptr;
+    thread_captures = false;
+  });
   work();
   return graph;
 }
@@ -169,6 +177,7 @@ void Stream::replay(const device::Graph& graph) {
 std::unique_ptr<device::Event> make_event() { return std::make_unique<Event>(); }
 
 void* allocate(std::size_t bytes, Memory kind) {
+  if (thread_captures) throw std::runtime_error("emulator: an allocation during a graph's capture");
   const std::scoped_lock lock(the_device().mutex);
   void* memory = std::memset(::operator new(bytes, alignment), 0xA5, bytes);
   the_device().allocations[static_cast<const char*>(memory)] = {bytes, kind};
