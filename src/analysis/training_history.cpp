@@ -51,7 +51,12 @@ std::vector<Evaluation> history_of(const Entry& entry, const std::string& curve,
     if (!std::isfinite(values->values.at(place)) || !std::isfinite(step)) continue;
     const auto group = static_cast<std::size_t>(
         std::lower_bound(ends.begin(), ends.end() - 1, std::llround(step)) - ends.begin());
-    history.push_back({step, step < 1 ? 0 : elapsed[group], values->values[place]});
+    // Steps that were stored together are taken to be equally long.
+    const double before = group == 0 ? 0 : static_cast<double>(ends[group - 1]);
+    const double length = std::min(static_cast<double>(ends[group]), last_step) - before;
+    const double share = std::clamp((step - before) / std::max(1.0, length), 0.0, 1.0);
+    const double seconds = std::lerp(group == 0 ? 0.0 : elapsed[group - 1], elapsed[group], share);
+    history.push_back({step, seconds, values->values[place]});
   }
   return history;
 }

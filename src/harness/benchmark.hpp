@@ -67,12 +67,13 @@ struct Series {
 // One repeat of a case. Rank 0's is the one that is stored, with every rank's `timings`.
 struct Outcome {
   std::vector<Figure> figures;
-  std::vector<Series> timings;    // this rank's
-  std::vector<Series> curves;     // the same on all ranks
-  std::vector<Series> of_rank;    // this rank's, of one value each
-  std::vector<Series> by_epoch;   // this rank's
-  std::vector<Series> telemetry;  // this rank's, by tick
-  Attributes parameters;          // those that only the run could resolve, such as a file's rows
+  std::vector<Series> timings;      // this rank's
+  std::vector<Series> curves;       // the same on all ranks
+  std::vector<Series> evaluations;  // curves with a value for only some of the steps
+  std::vector<Series> of_rank;      // this rank's, of one value each
+  std::vector<Series> by_epoch;     // this rank's
+  std::vector<Series> telemetry;    // this rank's, by tick
+  Attributes parameters;            // those that only the run could resolve, such as a file's rows
   Attributes details;
   std::string work_key;
   std::vector<std::string> flags;

@@ -45,16 +45,19 @@ class Gatherer {
 
   // Where the groups end that the longest series of `list` is thinned to.
   std::vector<std::int64_t> ends_for(SeriesList list) {
-    std::int64_t length = 0;
-    for (const Outcome& outcome : repeats_) {
-      for (const Series& series : outcome.*list)
-        length = std::max(length, std::ssize(series.values));
-    }
-    length = world_.all_reduce(length, Combine::max);
+    const std::int64_t length = longest_of(list);
     const std::int64_t stride = values_per_sample(length, world_.size() * std::ssize(repeats_));
     std::vector<std::int64_t> ends;
     for (std::int64_t done = 0; done < length; done += stride)
       ends.push_back(std::min(done + stride, length));
+    return ends;
+  }
+
+  // The same for series that share an axis of `places` with longer ones. Its end stays unused.
+  std::vector<std::int64_t> ends_within(SeriesList list, std::int64_t places) {
+    const std::int64_t stride = divide_up(longest_of(list), places);
+    std::vector<std::int64_t> ends = numbers_below(places);
+    for (std::int64_t& end : ends) end = (end + 1) * stride;
     return ends;
   }
 
@@ -75,6 +78,15 @@ class Gatherer {
   }
 
  private:
+  std::int64_t longest_of(SeriesList list) {
+    std::int64_t length = 0;
+    for (const Outcome& outcome : repeats_) {
+      for (const Series& series : outcome.*list)
+        length = std::max(length, std::ssize(series.values));
+    }
+    return world_.all_reduce(length, Combine::max);
+  }
+
   Communicator& world_;
   std::span<const Outcome> repeats_;
   CaseResult& result_;
@@ -93,6 +105,8 @@ void gather_samples(Communicator& world, std::span<const Outcome> repeats, CaseR
     result.axes["step"] = ends;
     gatherer.collect(&Outcome::timings, {"repeat", "rank", "step"}, ends, total);
     gatherer.collect(&Outcome::curves, {"repeat", "step"}, ends, last);
+    gatherer.collect(&Outcome::evaluations, {"repeat", "step"},
+                     gatherer.ends_within(&Outcome::evaluations, std::ssize(ends)), last);
   } else if (!repeats[0].curves.empty()) {
     // With no steps to follow they are a table, such as one of links, and every row counts.
     std::vector<std::int64_t> rows = numbers_below(std::ssize(repeats[0].curves[0].values));

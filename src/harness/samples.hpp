@@ -10,6 +10,7 @@ namespace shakedown {
 
 // Timings become [repeat, rank, step] and curves [repeat, step]. Past the cap, neighbouring steps
 // go together: their timings are added, so no time is lost, and a curve keeps its last value.
+// Evaluations go together only if there are more of them than of those groups.
 void gather_samples(Communicator& world, std::span<const Outcome> repeats, CaseResult& result);
 
 // About what a case adds to the results file, given the number of ranks times repeats.

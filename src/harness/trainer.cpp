@@ -143,10 +143,13 @@ class TrainingRun {
     outcome.threads_run = layout_.threads() * static_cast<int>(instances_.size());
     const Trainer::Work work = instances_[0].trainer->work();
     for (Figure& figure : outcome.figures) figure.is_headline |= figure.name == work.quality;
-    outcome.curves.push_back({work.quality, "1", instances_[0].record.quality});
+    const TrainingRecord& record = instances_[0].record;
     if (work.evaluation_interval > 0) {
-      outcome.curves.push_back({"evaluated_step", "1", instances_[0].record.evaluated_steps});
-      outcome.curves.push_back({"train_loss", "1", instances_[0].record.train_loss});
+      outcome.evaluations = {{work.quality, "1", record.quality},
+                             {"evaluated_step", "1", record.evaluated_steps}};
+      outcome.curves.push_back({"train_loss", "1", record.train_loss});
+    } else {
+      outcome.curves.push_back({work.quality, "1", record.quality});
     }
     if (settings_.count("instances") > 1) {
       outcome.work_key += fmt::format(" instances={}", settings_.count("instances"));

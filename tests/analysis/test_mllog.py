@@ -2,6 +2,7 @@
 
 import json
 
+import h5py
 import numpy as np
 from made_up import all_reduce, training, write
 from program import refusal, run_cases, shakedown
@@ -52,6 +53,28 @@ def test_the_clock_runs_from_the_set_up_and_sparse_evaluations_keep_their_steps(
         (event["time_ms"] - start, event["metadata"]["samples_count"], event["value"])
         for event in events(log, "eval_accuracy")
     ] == [(28000, 4000, 0.7), (59000, 10000, 0.5)]
+
+
+def test_every_evaluation_is_kept_when_steps_are_stored_together():
+    shape = {"layers": 1, "hidden": 4, "window": 2, "batch": 2, "rows": 400, "test_windows": 8}
+    (case,) = run_cases(
+        "lstm", **shape, steps=1500, evaluate_every=500, repeats=100, threads=1, learning_rate=0.002
+    )
+    assert len(case.samples["step"]) < 1500
+    evaluations = events(logs_of("out.h5")[0, 0], "eval_accuracy")
+    assert [event["metadata"]["samples_count"] for event in evaluations] == [1000, 2000, 3000]
+
+
+def test_an_evaluation_among_steps_stored_together_has_its_own_time():
+    case = training(100).but({"steps": 100})
+    gap = [np.nan] * 8
+    case.samples["test_logloss"] = ("repeat,step", [[0.7, 0.5, *gap]])
+    case.samples["evaluated_step"] = ("repeat,step", [[25, 100, *gap]])
+    with h5py.File(write("a", case), "r+") as file:
+        file["cases/0/step"][:] = np.arange(10, 101, 10)
+    (log,) = logs_of("a.h5").values()
+    times = [event["time_ms"] - log[0]["time_ms"] for event in events(log, "eval_accuracy")]
+    assert times == [25000, 100000]
 
 
 def test_a_file_without_a_training_is_refused():
