@@ -44,6 +44,8 @@ std::vector<std::string> Entry::leads() const {
   if (is_training()) return {setting("stop_at").empty() ? "train_seconds" : "seconds_to_target"};
   if (is_search()) return {"accelerators"};
   if (is_exchange()) {
+    // A size too small to share out is rounded down to nothing, whose time is that of a call.
+    if (number("bytes") == 0 && setting("op") != "barrier") return {};
     constexpr double latency_bound_bytes = 64 << 10;
     const bool moves_much =
         number("bytes") >= latency_bound_bytes && figure("bus_bytes_per_second") > 0;

@@ -29,6 +29,9 @@ struct Entry {
   [[nodiscard]] std::string setting(std::string_view name) const {
     return text_of(result->parameters, name);
   }
+  [[nodiscard]] std::string detail(std::string_view name) const {
+    return text_of(result->details, name);
+  }
   [[nodiscard]] double number(std::string_view setting, double otherwise = 1) const;
   [[nodiscard]] bool is_flagged(const flags::Flag& flag) const;
 

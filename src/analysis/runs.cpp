@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <set>
 
 namespace shakedown {
@@ -14,10 +15,10 @@ bool lacks_cases(const Results& results) {
 }  // namespace
 
 Runs::Runs(std::vector<ResultsFile> given) : files(std::move(given)) {
-  std::set<std::string> paths;
+  std::set<std::filesystem::path> paths;
   for (ResultsFile& file : files) {
     // A file that is named twice is not its own rival.
-    if (!paths.insert(file.path).second) continue;
+    if (!paths.insert(std::filesystem::weakly_canonical(file.path)).second) continue;
     const std::string label = text_of(file.results.run, "label");
     const auto system = static_cast<std::size_t>(std::ranges::find(labels, label) - labels.begin());
     if (system == labels.size()) labels.push_back(label);

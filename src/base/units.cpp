@@ -38,7 +38,7 @@ std::optional<double> parse_scaled(std::string text, double base) {
 
 std::string four_digits(double value) {
   const double size = std::abs(value);
-  if (size >= 1000) return fmt::format("{:.0f}", value);
+  if (size >= 999.95) return fmt::format("{:.0f}", value);
   return size == 0 ? "0" : fmt::format("{:#.4g}", value);
 }
 

@@ -1,7 +1,7 @@
 """Who is ranked against whom."""
 
 import pytest
-from made_up import all_reduce, by_label, figures, findings, storage, training, write
+from made_up import LAYOUT, Made, all_reduce, by_label, figures, findings, storage, training, write
 from program import shakedown
 
 
@@ -33,6 +33,25 @@ def test_an_exchange_among_more_ranks_is_other_work():
         for label, seconds, ranks in [("two", 1e-6, 2), ("many", 9e-6, 64), ("more", 18e-6, 64)]
     ]
     assert by_label(figures(*files)["seconds_against_best"]) == {"many": 1, "more": 2}
+
+
+def test_sizes_that_were_rounded_down_to_nothing_are_not_ranked():
+    cases = [all_reduce(size, seconds, 2) for size, seconds in [(0, 1e-8), (0, 2e-8), (32, 1e-6)]]
+    assert "seconds_against_best" not in figures(write("a", *cases))
+    assert "all_reduce of 32 B on 2 ranks, latency" in findings("a.h5", write("b", *cases))
+
+
+def test_a_file_under_two_names_is_not_its_own_rival():
+    assert "train_seconds_against_best" not in figures(write("a", training(1)), "./a.h5")
+
+
+def test_a_cache_is_not_taken_for_the_memorys_ceiling():
+    def probe(rate, flags=""):
+        return Made("roofline", "roofline", LAYOUT, {"triad_bytes_per_second": rate}, flags=flags)
+
+    trained = training(1).but({"memory_bytes_per_second": 20e9})
+    file = write("a", trained, probe(40e9), probe(400e9, "fits_in_cache"))
+    assert figures(file)["share_of_memory_ceiling"] == pytest.approx({("a", 0): 0.5})
 
 
 @pytest.mark.parametrize(

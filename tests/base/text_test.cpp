@@ -28,6 +28,7 @@ TEST(Units, ByteSizesAreBinary) {
 
 TEST(Units, QuantitiesReadEasily) {
   EXPECT_EQ(format_quantity(0.01234, "s"), "12.34 ms");
+  EXPECT_EQ(format_quantity(0.99997, "s"), "1000 ms");
   EXPECT_EQ(format_quantity(1536, "B"), "1.500 KiB");
   EXPECT_EQ(format_quantity(2.5e9, "B/s"), "2.500 GB/s");
   EXPECT_EQ(format_quantity(0.505441, "1"), "0.50544");

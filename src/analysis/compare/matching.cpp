@@ -120,7 +120,7 @@ Table differences(const Results& base, const Results& changed, const std::vector
   Differences found;
   found.add_all(base.run, changed.run,
                 all_but({"command", "start_time", "job", "status", "suite", "planned_cases",
-                         "running_case"}));
+                         "running_case", "cases_key", "resumed"}));
   found.add("ranks", std::to_string(base.ranks.size()), std::to_string(changed.ranks.size()));
   for (const auto& [column, value] : base.ranks.empty() ? Attributes{} : base.ranks[0])
     found.add(column, values_not_in(base, changed, column), values_not_in(changed, base, column));

@@ -14,7 +14,7 @@ std::optional<HeatMap> links_of(const Entry& entry) {
   const Samples* rates = entry.samples("link_bytes_per_second");
   if (from == nullptr || to == nullptr || rates == nullptr) return std::nullopt;
   // A case that ran on other hosts than the file's table has names them itself.
-  HeatMap map{split(text_of(entry.result->details, "hosts"), ','), {}, "B/s"};
+  HeatMap map{split(entry.detail("hosts"), ','), {}, "B/s"};
   if (map.names.empty()) map.names = values_over_ranks(entry.file->results, "host");
   const std::size_t nodes = map.names.size();
   const auto is_node = [&](double index) {
@@ -44,10 +44,10 @@ Section health_section(const Study& study) {
   Table table{"Verdicts", "", {{"system", "verdict", "evidence"}}, "lll"};
   std::map<std::string, std::vector<std::string>> systems;
   for (std::size_t i = 0; i < checks.size(); ++i) {
-    const auto detail = [&](const char* name) { return text_of(checks[i]->result->details, name); };
-    systems[detail("verdict") + (detail("exclude").empty() ? "" : "; exclude " + detail("exclude"))]
-        .push_back(names[i]);
-    table.rows.push_back({names[i], detail("verdict"), detail("evidence")});
+    const std::string verdict = checks[i]->detail("verdict");
+    const std::string exclude = checks[i]->detail("exclude");
+    systems[verdict + (exclude.empty() ? "" : "; exclude " + exclude)].push_back(names[i]);
+    table.rows.push_back({names[i], verdict, checks[i]->detail("evidence")});
     if (section.charts.size() >= most_lines) continue;
     if (auto map = links_of(*checks[i])) {
       section.charts.push_back(

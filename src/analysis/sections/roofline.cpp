@@ -7,10 +7,6 @@
 namespace shakedown {
 namespace {
 
-constexpr const char* triad = "triad_bytes_per_second";
-
-std::string product_in(const std::string& precision) { return "gemm_" + precision + "_flops"; }
-
 double intensity_of(const Entry& entry) {
   return entry.figure("operations_per_second") / entry.figure("memory_bytes_per_second");
 }
@@ -32,8 +28,7 @@ void add_roofs(const Entries& machine, const Entry* probe, const std::string& na
              entry.setting("precision") == precision;
     });
     const Roof roof{probe, precision == "fp32" ? name : fmt::format("{}, {}", name, precision),
-                    ceiling_of(machine, triad), ceiling_of(machine, product_in(precision)),
-                    trainings};
+                    memory_ceiling_of(machine), product_ceiling_of(machine, precision), trainings};
     if (roof.bandwidth > 0 && roof.peak > 0 && (precision == "fp32" || !trainings.empty()))
       roofs.push_back(roof);
   }
@@ -87,13 +82,11 @@ Section roofline_section(const Study& study) {
                   {},
                   {},
                   {}};
-  const auto is_probe = [](const Entry* entry) { return entry->passed() && entry->has(triad); };
   std::vector<Entries> machines =
       grouped(study.runs.entries, [](const Entry* entry) { return machine_of(*entry); });
-  std::erase_if(machines,
-                [&](const Entries& same) { return std::ranges::none_of(same, is_probe); });
+  std::erase_if(machines, [](const Entries& same) { return memory_probe_of(same) == nullptr; });
   Entries probes;
-  for (const Entries& same : machines) probes.push_back(*std::ranges::find_if(same, is_probe));
+  for (const Entries& same : machines) probes.push_back(memory_probe_of(same));
   const std::vector<std::string> names = names_of(probes);
 
   const std::vector<std::string> precisions{"fp64", "fp32", "tf32", "bf16", "fp16"};
@@ -101,9 +94,9 @@ Section roofline_section(const Study& study) {
   table.rows[0].insert(table.rows[0].end(), precisions.begin(), precisions.end());
   std::vector<Roof> roofs;
   for (std::size_t i = 0; i < machines.size(); ++i) {
-    std::vector row{names[i], probes[i]->layout(), rounded(ceiling_of(machines[i], triad), "B/s")};
+    std::vector row{names[i], probes[i]->layout(), rounded(memory_ceiling_of(machines[i]), "B/s")};
     for (const std::string& precision : precisions)
-      row.push_back(rounded(ceiling_of(machines[i], product_in(precision)), "FLOP/s"));
+      row.push_back(rounded(product_ceiling_of(machines[i], precision), "FLOP/s"));
     table.rows.push_back(std::move(row));
     add_roofs(machines[i], probes[i], names[i], precisions, roofs);
   }

@@ -95,8 +95,9 @@ std::string on_other_cases(const std::vector<Ranking>& rankings) {
            is_clearly_better(ranking.ranked[0].metric, ranking.runner_up()->metric);
   });
   if (contests < 2) return {};
+  const std::string some = wins == 0 ? "none" : std::to_string(wins);
   return fmt::format(" Of {} such cases, {} is clearly first in {}.", contests, winner.label,
-                     wins == contests ? "all" : std::to_string(wins));
+                     wins == contests ? "all" : some);
 }
 
 std::string finding_of(const std::vector<Ranking>& rankings) {

@@ -8,10 +8,6 @@
 namespace shakedown {
 namespace {
 
-std::string detail(const Entry& entry, const char* name) {
-  return text_of(entry.result->details, name);
-}
-
 // The work, whatever the number of accelerators. It names the class of clients.
 std::string load_of(const Entry* entry) { return entry->work_apart_from("accelerators"); }
 
@@ -22,6 +18,11 @@ struct Supply {
 
   [[nodiscard]] const Entry& entry() const { return *best.entry; }
   [[nodiscard]] double accelerators() const { return std::floor(best.metric.value()); }
+  [[nodiscard]] double per_client() const {
+    return accelerators() / parse_real(entry().detail("clients")).value_or(NAN);
+  }
+  // It passed, but by a cache or with a planted fault.
+  [[nodiscard]] bool is_unsound() const { return entry().passed() && !entry().objection().empty(); }
   [[nodiscard]] bool is_ranked() const { return best.objection.empty(); }
   [[nodiscard]] bool may_feed_more() const {
     return !entry().is_search() || entry().is_flagged(flags::lower_bound);
@@ -64,12 +65,12 @@ Table table_of(const std::string& title, const std::vector<Supply>& supplies) {
               "lrrrrrrll"};
   for (const Supply& supply : supplies) {
     const Entry& entry = supply.entry();
-    table.rows.push_back(
-        {supply.best.name, detail(entry, "clients"), supply.count_in_words(),
-         entry.passed() ? fmt::format("{:.4g}", entry.figure("accelerators_per_client")) : "-",
-         rounded(entry.figure("bytes_per_second"), "B/s"),
-         rounded(entry.figure("bytes_per_second_per_client"), "B/s"),
-         percent(entry.figure("utilisation")), detail(entry, "limit"), remarks_on(supply.best)});
+    table.rows.push_back({supply.best.name, entry.detail("clients"), supply.count_in_words(),
+                          entry.passed() ? fmt::format("{:.4g}", supply.per_client()) : "-",
+                          rounded(entry.figure("bytes_per_second"), "B/s"),
+                          rounded(entry.figure("bytes_per_second_per_client"), "B/s"),
+                          percent(entry.figure("utilisation")), entry.detail("limit"),
+                          remarks_on(supply.best)});
   }
   return table;
 }
@@ -77,20 +78,18 @@ Table table_of(const std::string& title, const std::vector<Supply>& supplies) {
 std::string finding_of(const std::string& title, const std::vector<Supply>& supplies) {
   const auto feeds = [](const Supply& supply) {
     const Entry& entry = supply.entry();
-    const bool is_shared = entry.passed() && detail(entry, "clients") != "1";
-    return fmt::format(
-        "{} feeds {}{}", supply.best.name, supply.count_in_words(),
-        is_shared ? fmt::format(" ({:.3g} for each of {} clients)",
-                                entry.figure("accelerators_per_client"), detail(entry, "clients"))
-                  : "");
+    const bool is_shared = entry.passed() && entry.detail("clients") != "1";
+    return fmt::format("{} feeds {}{}", supply.best.name, supply.count_in_words(),
+                       is_shared ? fmt::format(" ({:.3g} for each of {} clients)",
+                                               supply.per_client(), entry.detail("clients"))
+                                 : "");
   };
   std::vector<std::string> sound;
   std::vector<std::string> cached;
   constexpr std::size_t most_told = 3;
   Entries told;
   for (const Supply& supply : supplies) {
-    const bool is_cached = supply.entry().passed() && !supply.entry().objection().empty();
-    if (is_cached) {
+    if (supply.is_unsound()) {
       cached.push_back(fmt::format("{} reached {}", supply.best.name, supply.accelerators()));
     } else {
       sound.push_back(feeds(supply));
@@ -112,20 +111,18 @@ Line line_of(const Supply& supply) {
   std::map<double, double> reached;
   for (const Entry* run : supply.runs) {
     // A count that was tried twice was confirmed the second time.
-    for (const std::string& trial : split(detail(*run, "trials"), ' ')) {
+    for (const std::string& trial : split(run->detail("trials"), ' ')) {
       const std::vector<std::string> parts = split(trial, ':');
       if (parts.size() == 2 && parse_real(parts[0]))
         reached[*parse_real(parts[0])] = parse_real(parts[1]).value_or(NAN);
     }
     if (!run->is_search()) reached[run->figure("accelerators")] = run->figure("utilisation");
   }
-  return {
-      supply.best.name +
-          (supply.entry().passed() && !supply.entry().objection().empty() ? " (not ranked)" : ""),
-      supply.entry().system,
-      {reached.begin(), reached.end()},
-      Line::Style::marked,
-      ""};
+  return {supply.best.name + (supply.is_unsound() ? " (not ranked)" : ""),
+          supply.entry().system,
+          {reached.begin(), reached.end()},
+          Line::Style::marked,
+          ""};
 }
 
 Chart chart_of(const std::string& title, std::vector<Supply> supplies) {
@@ -155,7 +152,7 @@ Section storage_section(const Study& study) {
       {}};
   const Entries paced = those(study.runs.entries, [](const Entry& entry) {
     return entry.has("accelerators") && entry.has("utilisation") &&
-           !detail(entry, "client_class").empty() && entry.result->status != "interrupted";
+           !entry.detail("client_class").empty() && entry.result->status != "interrupted";
   });
   std::map<std::string, int> seen;
   for (const Entries& same_load : grouped(paced, load_of)) {
@@ -163,7 +160,7 @@ Section storage_section(const Study& study) {
     std::string title = fmt::format(
         "{}{}, {}", first.setting("workload"),
         first.setting("accelerator").empty() ? "" : " on " + first.setting("accelerator"),
-        detail(first, "client_class"));
+        first.detail("client_class"));
     if (const int before = seen[title]++; before > 0)
       title += fmt::format(" (load {})", before + 1);
     const std::vector<Supply> supplies = supplies_of(same_load);
