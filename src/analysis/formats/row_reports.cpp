@@ -51,36 +51,87 @@ Rows rows_of(std::span<const ResultsFile> files) {
   return table;
 }
 
-// `cell_of(column, value)` writes one cell with its separator; the value is null if it is absent.
-// `end_row` is given the text after each row.
-template <class CellOf, class EndRow>
-void write_rows(const Rows& table, std::string& text, const CellOf& cell_of,
-                const EndRow& end_row) {
-  for (const CaseRows& one : table.cases) {
-    const auto cells_of = [&](const auto& columns) {
-      std::string cells;
-      for (const auto& column : columns) {
-        const auto cell = one.cells.find(column);
-        cells += cell_of(column, cell == one.cells.end() ? nullptr : &cell->second);
-      }
-      return cells;
-    };
-    const std::string before = cells_of(leading);
-    const std::string after = cells_of(table.trailing);
-    const auto add_row = [&](const Value* name, const Value* value, const Value* unit) {
-      text += before;
-      text += cell_of("metric", name) + cell_of("value", value) + cell_of("unit", unit);
-      text += after;
-      text.pop_back();
-      end_row(text);
-    };
-    // A case that failed before it measured anything must not vanish.
-    if (one.metrics->empty()) add_row(nullptr, nullptr, nullptr);
-    for (const Metric& metric : *one.metrics) {
-      const std::array<Value, 3> own{metric.name, metric.value(), metric.unit};
-      add_row(own.data(), &own[1], &own[2]);
+// What stands around the rows.
+struct Frame {
+  std::string start;
+  std::string_view before_row;
+  std::string_view after_row;
+  std::string_view between_rows;
+  std::string_view end;
+};
+
+// Each of a case's rows is `before`, one of `figures`, and `after`.
+struct CaseText {
+  std::string before;
+  std::vector<std::string> figures;
+  std::string after;
+};
+
+// One cell, with a comma after it. The value is null if it is absent.
+using CellOf = std::string (*)(std::string_view column, const Value* value);
+
+CaseText text_of_case(const CaseRows& one, const Rows& table, CellOf cell_of) {
+  const auto cells_of = [&](const auto& columns) {
+    std::string cells;
+    for (const std::string_view column : columns) {
+      const auto cell = one.cells.find(column);
+      cells += cell_of(column, cell == one.cells.end() ? nullptr : &cell->second);
     }
+    return cells;
+  };
+  CaseText text{cells_of(leading), {}, cells_of(table.trailing)};
+  text.after.pop_back();
+  const auto add_figure = [&](const Value* name, const Value* value, const Value* unit) {
+    text.figures.push_back(cell_of("metric", name) + cell_of("value", value) +
+                           cell_of("unit", unit));
+  };
+  // A case that failed before it measured anything must not vanish.
+  if (one.metrics->empty()) add_figure(nullptr, nullptr, nullptr);
+  for (const Metric& metric : *one.metrics) {
+    const std::array<Value, 3> own{metric.name, metric.value(), metric.unit};
+    add_figure(own.data(), &own[1], &own[2]);
   }
+  return text;
+}
+
+std::string text_of_rows(const Rows& table, CellOf cell_of, const Frame& frame) {
+  std::vector<CaseText> cases;
+  cases.reserve(table.cases.size());
+  for (const CaseRows& one : table.cases) cases.push_back(text_of_case(one, table, cell_of));
+  const auto for_each_piece = [&](const auto& take) {
+    take(frame.start);
+    std::string_view between;
+    for (const CaseText& one : cases) {
+      for (const std::string& figure : one.figures) {
+        const std::array<std::string_view, 6> row{between, frame.before_row, one.before,
+                                                  figure,  one.after,        frame.after_row};
+        std::ranges::for_each(row, take);
+        between = frame.between_rows;
+      }
+    }
+    take(frame.end);
+  };
+  // It can take hundreds of megabytes, and growing to that costs more than writing it.
+  std::size_t size = 0;
+  for_each_piece([&](std::string_view piece) { size += piece.size(); });
+  std::string text;
+  text.reserve(size);
+  for_each_piece([&](std::string_view piece) { text += piece; });
+  return text;
+}
+
+template <class Held>
+std::string dumped(const Held& held) {
+  using Json = nlohmann::json;
+  return Json(held).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+// The library sets up a serialiser for each call, which most texts have no need of.
+std::string json_string(std::string_view text) {
+  const auto is_plain = [](unsigned char byte) {
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+  };
+  return std::ranges::all_of(text, is_plain) ? fmt::format("\"{}\"", text) : dumped(text);
 }
 
 std::string csv_cell(const Value& value) {
@@ -97,38 +148,26 @@ std::string csv_cell(const Value& value) {
 }  // namespace
 
 std::string json_text(const Value& value) {
-  using Json = nlohmann::json;
-  return std::visit(
-      [](const auto& held) {
-        return Json(held).dump(-1, ' ', false, Json::error_handler_t::replace);
-      },
-      value);
+  if (const auto* text = std::get_if<std::string>(&value)) return json_string(*text);
+  if (const auto* real = std::get_if<double>(&value)) return dumped(*real);
+  return to_text(value);
 }
 
 std::string csv_report(std::span<const ResultsFile> files) {
   const Rows table = rows_of(files);
-  std::string text = fmt::format("{},metric,value,unit", fmt::join(leading, ","));
-  for (const std::string& column : table.trailing) text += ',' + csv_cell(column);
-  text += '\n';
-  write_rows(
-      table, text,
-      [](const std::string&, const Value* value) {
-        return (value == nullptr ? "" : csv_cell(*value)) + ',';
-      },
-      [](std::string& rows) { rows += '\n'; });
-  return text;
+  std::string heading = fmt::format("{},metric,value,unit", fmt::join(leading, ","));
+  for (const std::string& column : table.trailing) heading += ',' + csv_cell(column);
+  const CellOf cell_of = [](std::string_view, const Value* value) {
+    return (value == nullptr ? "" : csv_cell(*value)) + ',';
+  };
+  return text_of_rows(table, cell_of, {heading, "\n", "", "", "\n"});
 }
 
 std::string json_report(std::span<const ResultsFile> files) {
-  std::string text = "[\n{";
-  write_rows(
-      rows_of(files), text,
-      [](const std::string& column, const Value* value) {
-        return value == nullptr ? "" : fmt::format("{}:{},", json_text(column), json_text(*value));
-      },
-      [](std::string& rows) { rows += "},\n{"; });
-  text.resize(text.size() - std::string_view(text.ends_with(",\n{") ? ",\n{" : "\n{").size());
-  return text + "\n]\n";
+  const CellOf cell_of = [](std::string_view column, const Value* value) {
+    return value == nullptr ? "" : json_string(column) + ':' + json_text(*value) + ',';
+  };
+  return text_of_rows(rows_of(files), cell_of, {"[", "\n{", "}", ",", "\n]\n"});
 }
 
 }  // namespace shakedown
