@@ -3,73 +3,16 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
-#include <set>
 #include <span>
 
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "data/cells.hpp"
+#include "data/table_header.hpp"
 
 namespace shakedown {
 namespace {
 
-struct Line {
-  std::int64_t offset;
-  std::string text;  // with its line end
-  bool is_comment;
-  std::vector<std::string> cells;
-};
-
-// The first lines that are not blank: enough to get past a title, and fewer if they are long.
-std::vector<Line> read_first_lines(const std::filesystem::path& path) {
-  constexpr std::size_t most_lines = 400;
-  constexpr std::size_t least_lines = 12;
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  TextFile file(path);
-  std::vector<Line> lines;
-  while (lines.size() < least_lines) {
-    const auto [offset, text] = file.next_block();
-    if (text.empty()) break;
-    if (offset == 0) refuse_binary(path, text);
-    std::size_t begin = offset == 0 && text.starts_with(byte_order_mark) ? 3 : 0;
-    while (begin < text.size() && lines.size() < most_lines) {
-      const std::size_t end = text.find_first_of("\r\n", begin) + 1;
-      std::string line = text.substr(begin, end - begin);
-      if (line.find_first_not_of(" \t\r\n,;|\"") != std::string::npos) {
-        // NumPy writes its header as a comment.
-        const bool comment = is_comment(line.data());
-        if (comment) line.erase(0, 1);
-        lines.push_back({offset + static_cast<std::int64_t>(begin), line, comment, {}});
-      }
-      begin = end;
-    }
-  }
-  return lines;
-}
-
-std::vector<std::string> cells_of(const std::string& line, char separator) {
-  std::vector<std::string> cells;
-  for (CellCursor cursor(line.data(), line.data() + line.size(), separator); !cursor.done();) {
-    cells.emplace_back(cursor.next());
-  }
-  return cells;
-}
-
-CellKind kind_with(std::string_view cell, char decimal_mark) {
-  float number = 0;
-  return read_cell(cell, decimal_mark, number);
-}
-
-CellKind kind_of(std::string_view cell) {
-  const CellKind kind = kind_with(cell, '.');
-  return kind == CellKind::text ? kind_with(cell, ',') : kind;
-}
-
-bool is_number(std::string_view cell) {
-  return kind_of(cell) == CellKind::number || kind_of(cell) == CellKind::infinite;
-}
-
-bool looks_like_libsvm(const Line& line) {
+bool looks_like_libsvm(const TableLine& line) {
   const auto cells = cells_of(line.text, ' ');
   if (cells.size() < 2 || kind_with(cells[0], '.') == CellKind::text) return false;
   const std::size_t colon = cells[1].find(':');
@@ -81,48 +24,34 @@ bool looks_like_libsvm(const Line& line) {
 }
 
 // The one that sets the most numbers apart, or failing that the most cells.
-char choose_separator(std::span<const Line> body) {
+char choose_separator(const TableLine& first, std::span<const TableLine> body) {
   char best = ',';
   std::pair<std::ptrdiff_t, std::size_t> most{-1, 0};
   for (const char separator : {',', '\t', ';', '|', ' '}) {
     std::pair<std::ptrdiff_t, std::size_t> found{0, 0};
-    for (const Line& line : body) {
+    for (const TableLine& line : body) {
       const auto cells = cells_of(line.text, separator);
       if (cells.size() > 1) found.first += std::ranges::count_if(cells, is_number);
       if (separator != ' ') found.second += cells.size();
     }
     if (found > most) std::tie(most, best) = std::pair(found, separator);
   }
-  return best;
-}
-
-// "1,2 000" could be two numbers either way. A header that only one separator splits settles it.
-char confirm_spaces(const Line& first, const Line& last) {
-  const auto width = [](const Line& line, char mark) { return cells_of(line.text, mark).size(); };
-  const bool is_split = width(first, ',') > 1 && width(first, ',') == width(last, ',');
+  if (best != ' ') return best;
+  // "1,2 000" could be two numbers either way. A header that only commas split settles it.
+  const auto width = [](const TableLine& line, char mark) {
+    return cells_of(line.text, mark).size();
+  };
+  const bool is_split = width(first, ',') > 1 && width(first, ',') == width(body.back(), ',');
   return is_split && width(first, ' ') == 1 ? ',' : ' ';
 }
 
 // The commonest number of cells; of equally common ones, that of the earliest line.
-std::size_t usual_width(std::span<const Line> body) {
+std::size_t usual_width(std::span<const TableLine> body) {
   std::map<std::size_t, int> counts;
-  for (const Line& line : body) ++counts[line.cells.size()];
-  return std::ranges::max(body, {}, [&](const Line& line) { return counts[line.cells.size()]; })
+  for (const TableLine& line : body) ++counts[line.cells.size()];
+  return std::ranges::max(body, {},
+                          [&](const TableLine& line) { return counts[line.cells.size()]; })
       .cells.size();
-}
-
-std::vector<bool> find_text_columns(std::span<const Line> body, std::size_t columns) {
-  std::vector<int> balance(columns);
-  for (const Line& line : body) {
-    if (line.cells.size() != columns) continue;
-    for (std::size_t column = 0; column < columns; ++column) {
-      const CellKind kind = kind_of(line.cells[column]);
-      if (kind != CellKind::missing) balance[column] += kind == CellKind::text ? 1 : -1;
-    }
-  }
-  std::vector<bool> holds_text(columns);
-  for (std::size_t column = 0; column < columns; ++column) holds_text[column] = balance[column] > 0;
-  return holds_text;
 }
 
 // Digits with a sign, a currency or separators that the reader does not take; not a date or a time.
@@ -137,131 +66,20 @@ bool is_dressed_number(std::string_view cell) {
   return has(std::isdigit) && !has(std::isalpha) && !is_date;
 }
 
-std::vector<bool> find_word_columns(std::span<const Line> body, const TableLayout& layout) {
-  std::vector<bool> holds_words = layout.holds_text;
+void find_text_columns(std::span<const TableLine> body, TableLayout& layout) {
   for (std::size_t column = 0; column < layout.columns; ++column) {
-    const auto dressed = std::ranges::count_if(body, [&](const Line& line) {
-      return column < line.cells.size() && is_dressed_number(line.cells[column]);
-    });
-    if (2 * dressed > std::ssize(body)) holds_words[column] = false;
-  }
-  return holds_words;
-}
-
-// What a line has in the columns that hold numbers further down.
-struct Mix {
-  std::size_t numbers = 0;
-  std::size_t words = 0;
-};
-
-Mix mix_of(const Line& line, const TableLayout& layout) {
-  Mix mix;
-  for (std::size_t column = 0; column < line.cells.size(); ++column) {
-    if (line.cells.size() == layout.columns && layout.holds_text[column]) continue;
-    const CellKind kind = kind_of(line.cells[column]);
-    if (kind != CellKind::missing) ++(kind == CellKind::text ? mix.words : mix.numbers);
-  }
-  return mix;
-}
-
-// Its numbers run 0, 1, 2 or 1, 2, 3, as the names that pandas gives to unnamed columns do.
-bool counts_upwards(const Line& line) {
-  std::vector<std::string> numbers;
-  std::ranges::copy_if(line.cells, std::back_inserter(numbers), is_number);
-  if (numbers.size() < 3) return false;
-  const std::size_t first = numbers[0] == "0" ? 0 : 1;
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    if (numbers[i] != std::to_string(first + i)) return false;
-  }
-  return true;
-}
-
-// One cell fewer is allowed where only the rows end with a separator, one more where only it does.
-bool spans_the_table(const Line& line, const TableLayout& layout) {
-  const std::size_t width = line.cells.size();
-  return width == layout.columns || (layout.ends_with_separator && width + 1 == layout.columns) ||
-         (width == layout.columns + 1 && line.cells.back().empty());
-}
-
-class HeaderFinder {
- public:
-  HeaderFinder(TableLayout& layout, std::optional<bool> has_header)
-      : layout_(layout), has_header_(has_header) {}
-
-  // Returns the lines of data. A line with a number in it is never dropped on a guess: it is a
-  // title only if a header follows it, or if it has words and is not as wide as the table.
-  std::span<const Line> run(std::span<const Line> lines) {
-    const auto clean = std::ranges::find_if(lines, [&](const Line& line) {
-      const Mix mix = mix_of(line, layout_);
-      return !line.is_comment && spans_the_table(line, layout_) && mix.numbers > 0 &&
-             mix.words == 0;
-    });
-    if (clean == lines.end()) {
-      throw error_at(layout_.path, lines.back().offset,
-                     "no row of numbers up to here: " + excerpt(trim(lines.back().text)));
+    int balance = 0;
+    int dressed = 0;
+    for (const TableLine& line : body) {
+      if (column < line.cells.size() && is_dressed_number(line.cells[column])) ++dressed;
+      if (line.cells.size() != layout.columns) continue;
+      const CellKind kind = kind_of(line.cells[column]);
+      if (kind != CellKind::missing) balance += kind == CellKind::text ? 1 : -1;
     }
-    auto first = lines.begin();
-    for (auto line = first; line != clean && has_header_ != false; ++line) {
-      if (!is_header(*line)) continue;
-      add_header(*line);
-      first = line + 1;
-    }
-    if (layout_.headers.empty()) {
-      while (first != clean && is_title(*first, *(first + 1))) ++first;
-      if (is_unclear_header(*first)) add_header(*first++);
-    }
-    std::ranges::stable_sort(layout_.headers, std::greater(), [](const auto& names) {
-      std::set<std::string> distinct(names.begin(), names.end());
-      distinct.erase("");
-      return distinct.size();
-    });
-    return {first, lines.end()};
+    layout.holds_text.push_back(balance > 0);
+    layout.holds_words.push_back(balance > 0 && 2 * dressed <= std::ssize(body));
   }
-
- private:
-  [[nodiscard]] bool is_header(const Line& line) const {
-    const Mix mix = mix_of(line, layout_);
-    return spans_the_table(line, layout_) && mix.words > 0 &&
-           (mix.numbers == 0 || counts_upwards(line));
-  }
-
-  [[nodiscard]] bool is_title(const Line& line, const Line& below) const {
-    if (line.is_comment) return true;
-    if (spans_the_table(line, layout_) || kind_of(line.cells[0]) != CellKind::text) return false;
-    const Mix mix = mix_of(line, layout_);
-    // A sentence split at its spaces says nothing about the number of columns.
-    const bool nearly_a_row = line.cells.size() > 2 && line.cells.size() * 3 > layout_.columns;
-    if (nearly_a_row && spans_the_table(below, layout_) && !is_header(below) &&
-        (layout_.separator != ' ' || mix.numbers > mix.words)) {
-      throw error_at(layout_.path, line.offset,
-                     fmt::format("{} where the rows have {}",
-                                 counted(std::ssize(line.cells), "cell"), layout_.columns));
-    }
-    return true;
-  }
-
-  [[nodiscard]] bool is_unclear_header(const Line& line) const {
-    if (has_header_) return *has_header_;
-    if (!spans_the_table(line, layout_)) return false;
-    if (counts_upwards(line) && line.cells[0].empty()) return true;
-    const bool has_words = mix_of(line, layout_).words > 0;
-    if (!has_words && !(counts_upwards(line) && layout_.columns > 3)) return false;
-    const auto word = std::ranges::find(line.cells, CellKind::text, kind_of);
-    throw error_at(
-        layout_.path, line.offset,
-        has_words ? fmt::format("{} is not a number. If this line is a header, add --header yes",
-                                excerpt(*word))
-                  : "this could be column names or data; add --header yes or --header no");
-  }
-
-  void add_header(const Line& line) {
-    layout_.headers.push_back(line.cells);
-    layout_.headers.back().resize(layout_.columns);
-  }
-
-  TableLayout& layout_;
-  std::optional<bool> has_header_;
-};
+}
 
 // 1,234 is a thousand and more in one country, and a little over one in the next.
 bool could_group_thousands(std::string_view cell) {
@@ -271,11 +89,11 @@ bool could_group_thousands(std::string_view cell) {
          cell.find_first_of("eE") == std::string_view::npos;
 }
 
-char choose_decimal_mark(std::span<const Line> data, const TableLayout& layout) {
+char choose_decimal_mark(std::span<const TableLine> data, const TableLayout& layout) {
   std::size_t points = 0;
   std::size_t commas = 0;
   std::optional<std::pair<std::int64_t, std::string>> doubtful;
-  for (const Line& line : data) {
+  for (const TableLine& line : data) {
     for (const std::string& cell : line.cells) {
       if (kind_of(cell) != CellKind::number) continue;
       if (cell.find('.') != std::string::npos) ++points;
@@ -297,13 +115,13 @@ char choose_decimal_mark(std::span<const Line> data, const TableLayout& layout) 
 }  // namespace
 
 TableLayout inspect_table(const std::filesystem::path& path, const TableHints& hints) {
-  std::vector<Line> lines = read_first_lines(path);
+  std::vector<TableLine> lines = read_first_lines(path);
   if (lines.empty()) throw input_error("{}: the file is empty", path.string());
   TableLayout layout;
   layout.path = path;
   if (const auto first = std::ranges::find_if(lines, looks_like_libsvm); first != lines.end()) {
     layout.is_libsvm = true;
-    const auto is_row = [](const Line& line) {
+    const auto is_row = [](const TableLine& line) {
       const auto cells = cells_of(line.text, ' ');
       return !line.is_comment &&
              (is_number(cells[0]) || cells.back().find(':') < cells.back().size() - 1);
@@ -314,23 +132,21 @@ TableLayout inspect_table(const std::filesystem::path& path, const TableHints& h
 
   // Titles and headers are at the top, so the later half shows what a row is.
   const auto body = std::span(lines).subspan(lines.size() / 2);
-  layout.separator = choose_separator(body);
-  if (layout.separator == ' ') layout.separator = confirm_spaces(lines.front(), lines.back());
-  for (Line& line : lines) line.cells = cells_of(line.text, layout.separator);
+  layout.separator = choose_separator(lines.front(), body);
+  for (TableLine& line : lines) line.cells = cells_of(line.text, layout.separator);
   layout.columns = usual_width(body);
-  layout.holds_text = find_text_columns(body, layout.columns);
-  layout.holds_words = find_word_columns(body, layout);
+  find_text_columns(body, layout);
   layout.ends_with_separator =
-      std::ranges::all_of(body, [](const Line& line) { return line.cells.back().empty(); });
+      std::ranges::all_of(body, [](const TableLine& line) { return line.cells.back().empty(); });
 
-  const std::span<const Line> data = HeaderFinder(layout, hints.has_header).run(lines);
+  const std::span<const TableLine> data = take_headers(lines, hints.has_header, layout);
   if (data.empty()) throw input_error("{}: there is a header but no data", path.string());
   layout.data_offset = data.front().offset;
   layout.decimal_mark =
       hints.decimal_mark ? *hints.decimal_mark : choose_decimal_mark(data, layout);
   if (hints.decimal_mark == ',' && layout.separator == ',' &&
       std::ranges::none_of(
-          data, [](const Line& line) { return line.text.find('"') != std::string::npos; })) {
+          data, [](const TableLine& line) { return line.text.find('"') != std::string::npos; })) {
     throw error_at(path, layout.data_offset, "--decimal comma, but commas separate the cells");
   }
   if (!layout.name_of(layout.columns - 1).empty()) layout.ends_with_separator = false;
