@@ -16,6 +16,8 @@ ExitStatus generate_command(const CaseRequest& request) {
         throw input_error(
             "generate takes one benchmark that reads input, and one value for each parameter");
       }
+      if (prepared.cases[0].settings.has("train"))
+        throw input_error("generate writes to -o; --train is for reading");
     });
     const Case& one = prepared.cases[0];
     Progress progress(world.is_root());

@@ -31,13 +31,17 @@ std::filesystem::path scratch_folder(const Settings& settings) {
                                      : environment_variable("TMPDIR").value_or("/tmp");
 }
 
-std::filesystem::path generated_path(const Settings& settings, const Benchmark::Generation& request,
-                                     const char* fallback, double bytes) {
-  if (settings.has("train")) throw input_error("generate writes to -o; --train is for reading");
-  std::filesystem::path path = request.output.empty() ? fallback : request.output;
-  check_output_path(path, request.force);
-  const std::string shortage = disk_shortage(path, bytes);
+void check_generated_paths(const Benchmark::Generation& request,
+                           const std::vector<std::filesystem::path>& paths, double bytes) {
+  for (const std::filesystem::path& path : paths) check_output_path(path, request.force);
+  const std::string shortage = disk_shortage(paths.at(0), bytes);
   if (!shortage.empty()) throw input_error("{}", shortage);
+}
+
+std::filesystem::path generated_path(const Settings&, const Benchmark::Generation& request,
+                                     const char* fallback, double bytes) {
+  std::filesystem::path path = request.output.empty() ? fallback : request.output;
+  check_generated_paths(request, {path}, bytes);
   return path;
 }
 

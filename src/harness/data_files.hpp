@@ -13,7 +13,10 @@ TableHints hints_of(const Settings& settings);
 // From --scratch-dir.
 std::filesystem::path scratch_folder(const Settings& settings);
 
-// The file that `generate` is to write, once it is known to be allowed and to have room.
+// Throws unless `generate` may write these files, which share a folder, and has room for them.
+void check_generated_paths(const Benchmark::Generation& request,
+                           const std::vector<std::filesystem::path>& paths, double bytes);
+// The one file that it is to write, so checked.
 std::filesystem::path generated_path(const Settings& settings, const Benchmark::Generation& request,
                                      const char* fallback, double bytes);
 

@@ -37,6 +37,12 @@ def test_an_error_is_printed_once_for_all_ranks(flag):
     assert "--depth" in refusal("run", "gbdt", flag, ranks=3)
 
 
+@pytest.mark.parametrize("benchmark", ["gbdt", "word2vec", "lstm", "recsys"])
+def test_generate_takes_no_input(benchmark):
+    Path("mine.csv").write_text("1,2\n0,3\n")
+    assert "--train is for reading" in refusal("generate", benchmark, "--train=mine.csv")
+
+
 def test_list_and_help_come_from_the_declarations():
     assert "xgboost-article" in shakedown("list").stdout
     assert "--min-child-weight" in shakedown("list", "gbdt").stdout

@@ -3,11 +3,9 @@
 #include <charconv>
 #include <cmath>
 
-#include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "benchmarks/gbdt/generator.hpp"
 #include "harness/data_files.hpp"
-#include "harness/plan.hpp"
 
 namespace shakedown::gbdt {
 namespace {
@@ -80,15 +78,12 @@ void write_table(const RowSource& source, const fs::path& path,
 }  // namespace
 
 std::string write_generated_tables(const Settings& settings, const Benchmark::Generation& request) {
-  if (settings.has("train")) throw input_error("generate writes to -o; --train is for reading");
   const auto [train_path, test_path] = paths_of(request.output);
   const GeneratedRows train(settings, Part::train, 0, 1);
   const GeneratedRows test(settings, Part::test, 0, 1);
-  check_output_path(train_path, request.force);
-  if (test.rows() > 0) check_output_path(test_path, request.force);
-  const std::string shortage =
-      disk_shortage(train_path, estimated_bytes(train) + estimated_bytes(test));
-  if (!shortage.empty()) throw input_error("{}", shortage);
+  std::vector<fs::path> paths{train_path};
+  if (test.rows() > 0) paths.push_back(test_path);
+  check_generated_paths(request, paths, estimated_bytes(train) + estimated_bytes(test));
 
   write_table(train, train_path, request);
   std::string flags = "--train " + shell_word(train_path.string());
