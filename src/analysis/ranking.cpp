@@ -2,16 +2,15 @@
 
 #include <set>
 
-#include "analysis/wording.hpp"
+#include "analysis/naming.hpp"
+#include "base/text.hpp"
 
 namespace shakedown {
 
 std::vector<std::string> Work::leads() const {
   std::vector<std::string> all;
   for (const Entry* entry : entries) {
-    for (std::string& name : entry->leads()) {
-      if (std::ranges::count(all, name) == 0) all.push_back(std::move(name));
-    }
+    for (const std::string& name : entry->leads()) add_once(all, name);
   }
   return all;
 }
@@ -45,6 +44,12 @@ Ranking::Ranking(const Work& of_work, std::string by_figure)
   std::ranges::stable_sort(ranked, {}, [](const Standing& standing) {
     return higher_is_better(standing.metric) ? -standing.metric.value() : standing.metric.value();
   });
+}
+
+std::vector<Standing> Ranking::all() const {
+  std::vector<Standing> standings = ranked;
+  standings.insert(standings.end(), others.begin(), others.end());
+  return standings;
 }
 
 const Standing* Ranking::runner_up() const {
@@ -90,7 +95,6 @@ void add_ratios(const std::vector<Work>& works) {
   for (const Work& work : works) {
     for (const std::string& lead : work.leads()) {
       const Ranking ranking(work, lead);
-      if (ranking.ranked.size() < 2) continue;
       for (const Standing& standing : ranking.ranked)
         standing.entry->derive(lead + "_against_best", "1", {ranking.ratio_of(standing)});
     }

@@ -34,10 +34,14 @@ struct Ranking {
 
   Ranking(const Work& of_work, std::string by_figure);
 
+  // The ranked, and then the others.
+  [[nodiscard]] std::vector<Standing> all() const;
   // The best of another system than the first's, or else the second. Null if the first is alone.
   [[nodiscard]] const Standing* runner_up() const;
   [[nodiscard]] std::size_t systems() const;
+  // Against the first. NaN if it is not ranked, or has no rival.
   [[nodiscard]] double ratio_of(const Standing& standing) const {
+    if (!standing.objection.empty() || ranked.size() < 2) return NAN;
     return times_worse(standing.metric, ranked[0].metric);
   }
 };

@@ -1,7 +1,7 @@
-// Names and rounded numbers, for sentences, tables and charts.
+// Rounded numbers, figures' names and lists, for sentences, tables and charts.
 #pragma once
 
-#include "analysis/entry.hpp"
+#include "results/results.hpp"
 
 namespace shakedown {
 
@@ -17,13 +17,5 @@ std::string spread_of(const Metric& metric);
 std::string plain_name(const std::string& metric);
 // "a, b and c". Past `most` of them, the rest are counted.
 std::string listed(std::vector<std::string> items, std::size_t most = 4);
-
-// For each entry its label, and just enough of its settings to tell it from the others.
-// The setting `ignored` is never among them.
-std::vector<std::string> names_of(const Entries& entries, std::string_view ignored = {});
-// For each entry its benchmark, and just enough of its work to tell that from the others'.
-std::vector<std::string> titles_of(const Entries& entries);
-// The whole of its work: "rows 1M, depth 6, ...".
-std::string work_in_words(const Entry& entry);
 
 }  // namespace shakedown

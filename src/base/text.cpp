@@ -64,6 +64,10 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return fmt::format("{}", fmt::join(parts, separator));
 }
 
+void add_once(std::vector<std::string>& items, const std::string& item) {
+  if (std::ranges::find(items, item) == items.end()) items.push_back(item);
+}
+
 std::string valid_utf8(std::string_view text) {
   const auto is_ascii = [](unsigned char byte) { return byte < 0x80U; };
   if (std::ranges::all_of(text, is_ascii)) return std::string(text);

@@ -13,6 +13,8 @@ std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+// For a short list that keeps the order in which its items first came.
+void add_once(std::vector<std::string>& items, const std::string& item);
 
 // Bytes that are not UTF-8 become U+FFFD, so that readers of a stored text cannot choke on it.
 std::string valid_utf8(std::string_view text);

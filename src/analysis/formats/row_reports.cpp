@@ -42,8 +42,7 @@ Rows rows_of(std::span<const ResultsFile> files) {
                     {"message", one.message},
                     {"work_key", one.work_key}});
       for (const auto& [name, value] : cells) {
-        if (std::ranges::count(leading, name) == 0 && std::ranges::count(table.trailing, name) == 0)
-          table.trailing.push_back(name);
+        if (std::ranges::count(leading, name) == 0) add_once(table.trailing, name);
       }
       table.cases.push_back({std::move(cells), &one.metrics});
     }

@@ -29,9 +29,7 @@ template <class NamesOf>
 std::vector<std::string> names_in(Cases cases, const NamesOf& names_of) {
   std::vector<std::string> names;
   for (const CaseResult& one : cases) {
-    for (const std::string& name : names_of(one)) {
-      if (std::ranges::count(names, name) == 0) names.push_back(name);
-    }
+    for (const std::string& name : names_of(one)) add_once(names, name);
   }
   return names;
 }

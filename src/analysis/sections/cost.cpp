@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "analysis/naming.hpp"
 #include "analysis/sections/sections.hpp"
 #include "analysis/wording.hpp"
 #include "base/text.hpp"
@@ -47,23 +48,20 @@ class CostSection {
                   "against cheapest", "CPU energy", "GPU energy", "remarks"}},
                 "lrrrrrrrl"};
     bool has_any = false;
-    for (const auto* standings : {&ranking.ranked, &ranking.others}) {
-      for (Standing one : *standings) {
-        const Entry& entry = *one.entry;
-        const auto energy = [&](const char* name) {
-          return rounded(entry.figure(name) / entry.number("instances"), "J");
-        };
-        const bool has_ratio = one.objection.empty() && ranking.ranked.size() > 1;
-        if (entry.objection().empty() && !entry.has("cost"))
-          one.objection = prices_.source.empty() ? "" : "no price";
-        has_any |=
-            entry.has("cost") || entry.has("cpu_energy_joules") || entry.has("gpu_energy_joules");
-        table.rows.push_back({one.name, entry.setting("nodes"), rounded(seconds_of(entry), "s"),
-                              amount(entry.figure("cost")), amount(entry.figure("cost_to_target")),
-                              has_ratio ? times(ranking.ratio_of(one)) : "-",
-                              energy("cpu_energy_joules"), energy("gpu_energy_joules"),
-                              remarks_on(one)});
-      }
+    for (Standing one : ranking.all()) {
+      const Entry& entry = *one.entry;
+      const auto energy = [&](const char* name) {
+        return rounded(entry.figure(name) / entry.number("instances"), "J");
+      };
+      const double ratio = ranking.ratio_of(one);
+      if (entry.objection().empty() && !entry.has("cost"))
+        one.objection = prices_.source.empty() ? "" : "no price";
+      has_any |=
+          entry.has("cost") || entry.has("cpu_energy_joules") || entry.has("gpu_energy_joules");
+      table.rows.push_back({one.name, entry.setting("nodes"), rounded(seconds_of(entry), "s"),
+                            amount(entry.figure("cost")), amount(entry.figure("cost_to_target")),
+                            times(ratio), energy("cpu_energy_joules"), energy("gpu_energy_joules"),
+                            remarks_on(one)});
     }
     if (has_any) section_.tables.push_back(std::move(table));
   }

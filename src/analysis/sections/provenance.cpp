@@ -13,8 +13,7 @@ namespace {
 
 std::vector<std::string> labels_of(const Entries& entries) {
   std::vector<std::string> labels;
-  for (const Entries& same : grouped(entries, [](const Entry* entry) { return entry->system; }))
-    labels.push_back(same[0]->label);
+  for (const Entry* entry : entries) add_once(labels, entry->label);
   return labels;
 }
 
@@ -34,8 +33,7 @@ Table table_of_flags(const Entries& entries) {
 std::string memory_of(const Results& results, const char* column) {
   std::vector<std::string> sizes;
   for (const std::string& text : values_over_ranks(results, column)) {
-    const std::string size = rounded(parse_real(text).value_or(NAN), "B");
-    if (text != "0" && std::ranges::count(sizes, size) == 0) sizes.push_back(size);
+    if (text != "0") add_once(sizes, rounded(parse_real(text).value_or(NAN), "B"));
   }
   return listed(sizes);
 }

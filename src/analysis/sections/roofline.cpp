@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "analysis/ceilings.hpp"
+#include "analysis/naming.hpp"
 #include "analysis/sections/sections.hpp"
 #include "analysis/wording.hpp"
 

@@ -74,9 +74,7 @@ std::string remarks_on(const Standing& standing) {
 std::string caveat_for(const Entries& entries) {
   std::vector<std::string> names;
   for (const Entry* entry : entries) {
-    for (const std::string& flag : entry->result->flags) {
-      if (std::ranges::count(names, flag) == 0) names.push_back(flag);
-    }
+    for (const std::string& flag : entry->result->flags) add_once(names, flag);
   }
   return names.empty() ? "" : fmt::format(" These figures are flagged {}.", listed(names));
 }

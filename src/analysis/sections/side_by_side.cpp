@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "analysis/naming.hpp"
 #include "analysis/sections/sections.hpp"
 #include "analysis/wording.hpp"
 #include "base/text.hpp"
@@ -25,13 +26,9 @@ Table table_of(const Ranking& ranking) {
                 quality == nullptr ? "" : plain_name(quality->name), "remarks"}},
               "llrrrrl",
               work.entries.size() > 1};
-  for (const auto* standings : {&ranking.ranked, &ranking.others}) {
-    for (const Standing& one : *standings) {
-      const bool has_ratio = one.objection.empty() && ranking.ranked.size() > 1;
-      table.rows.push_back({one.name, one.entry->layout(), value_of(one), spread_of(one.metric),
-                            has_ratio ? times(ranking.ratio_of(one)) : "-", quality_of(*one.entry),
-                            remarks_on(one)});
-    }
+  for (const Standing& one : ranking.all()) {
+    table.rows.push_back({one.name, one.entry->layout(), value_of(one), spread_of(one.metric),
+                          times(ranking.ratio_of(one)), quality_of(*one.entry), remarks_on(one)});
   }
   return table;
 }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "analysis/naming.hpp"
 #include "analysis/sections/sections.hpp"
 #include "analysis/wording.hpp"
 #include "base/text.hpp"

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "analysis/naming.hpp"
 #include "analysis/sections/sections.hpp"
 #include "analysis/wording.hpp"
 #include "base/text.hpp"
