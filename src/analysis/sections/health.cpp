@@ -47,7 +47,8 @@ Section health_section(const Study& study) {
   for (std::size_t i = 0; i < checks.size(); ++i) {
     const std::string verdict = checks[i]->detail("verdict");
     const std::string exclude = checks[i]->detail("exclude");
-    systems[verdict + (exclude.empty() ? "" : "; exclude " + exclude)].push_back(names[i]);
+    systems[exclude.empty() ? verdict : fmt::format("{}; exclude {}", verdict, exclude)].push_back(
+        names[i]);
     table.rows.push_back({names[i], verdict, checks[i]->detail("evidence")});
     if (section.charts.size() >= most_lines) continue;
     if (auto map = links_of(*checks[i])) {
