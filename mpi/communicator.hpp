@@ -76,10 +76,6 @@ class Communicator {
   // collective; or on a GPU's `stream`, until the former. Only the time spent waiting for it counts
   // in seconds().
   void start(const Collective& call, device::Stream* stream = nullptr);
-  void start_all_reduce(const Collective& call, device::Stream* stream = nullptr) {
-    start(call, stream);
-  }
-  void start_all_to_all(const Collective& call, device::Stream* stream) { start(call, stream); }
   void finish_started();
 
   // Each is collective the first time, and then kept for all copies of this communicator.

@@ -49,8 +49,8 @@ int main() {
     compare(
         world, "shared",
         [&] {
-          world.start_all_reduce({Collective::Kind::all_reduce, values.data(), values.data(),
-                                  values.size(), DataType::float32});
+          world.start({Collective::Kind::all_reduce, values.data(), values.data(), values.size(),
+                       DataType::float32});
         },
         [&] { world.finish_started(); });
     return ExitStatus::passed;

@@ -68,6 +68,9 @@ struct Dropout {
   [[nodiscard]] SHAKEDOWN_PORTABLE float gain() const { return 1 / (1 - rate); }
   // In 32 bits, since vectors multiply those quickly.
   [[nodiscard]] SHAKEDOWN_PORTABLE bool keeps(std::size_t row, std::size_t column) const {
+#ifdef __CUDA_ARCH__
+    if (rate == 0) return true;  // on a CPU, a branch would stop the loop from being vectorised
+#endif
     const auto unit = static_cast<std::uint32_t>(first_column) + static_cast<std::uint32_t>(column);
     auto bits = static_cast<std::uint32_t>(random_bits(key, first_row + row)) + unit * 0x9E3779B9U;
     bits = (bits ^ bits >> 16) * 0x85EBCA6BU;
@@ -148,16 +151,17 @@ struct Trained {
   Matrix second;
   Matrix gradient;
   const std::uint32_t* rows = nullptr;  // null for all, in order
+};
 
-  [[nodiscard]] SHAKEDOWN_PORTABLE Rows rows_of(std::size_t row) const {
-    return {row, rows == nullptr ? row : rows[row]};
+struct Updating {
+  Trained of;
+  Update update;
+  [[nodiscard]] SHAKEDOWN_PORTABLE Rows look_up(std::size_t row) const {
+    return {row, of.rows == nullptr ? row : of.rows[row]};
   }
 };
 
-struct Descend {
-  Trained of;
-  Update update;
-  [[nodiscard]] SHAKEDOWN_PORTABLE Rows look_up(std::size_t row) const { return of.rows_of(row); }
+struct Descend : Updating {
   template <class Element>
   SHAKEDOWN_PORTABLE void at(Rows rows, std::size_t column) const {
     const auto [row, own] = rows;
@@ -166,10 +170,7 @@ struct Descend {
   }
 };
 
-struct Adam {
-  Trained of;
-  Update update;
-  [[nodiscard]] SHAKEDOWN_PORTABLE Rows look_up(std::size_t row) const { return of.rows_of(row); }
+struct Adam : Updating {
   template <class Element>
   SHAKEDOWN_PORTABLE void at(Rows rows, std::size_t column) const {
     const auto [row, own] = rows;
@@ -198,10 +199,7 @@ struct AndConvert : Rule {
 
 // Puts a gradient into the moments ahead of their decay. Adam over all rows with no gradient then
 // completes the step, and needs no gradient as large as the table.
-struct AdvanceMoments {
-  Trained of;
-  Update update;
-  [[nodiscard]] SHAKEDOWN_PORTABLE Rows look_up(std::size_t row) const { return of.rows_of(row); }
+struct AdvanceMoments : Updating {
   template <class Element>
   SHAKEDOWN_PORTABLE void at(Rows rows, std::size_t column) const {
     const auto [row, own] = rows;

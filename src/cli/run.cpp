@@ -43,6 +43,7 @@ void check_what_is_left(const CaseRequest& request, PreparedCases left, const Ca
 }
 
 ExitStatus run_on(Communicator& world, const CaseRequest& request) {
+  catch_interruptions();  // again: some network libraries take the signals when MPI loads them
   const Watchdog watchdog(request.timeout_seconds);
   PreparedCases prepared = prepare_cases(world, request);
   const Machine machine(world, may_use_gpu(prepared.cases));

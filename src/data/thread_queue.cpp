@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -17,14 +18,17 @@ namespace {
 class ThreadQueue final : public IoQueue {
  public:
   void open(const char* path, int flags, void* tag) override {
-    start({[=] { return ::open(path, flags); }, tag});
+    start([=] { return with_file_size(completion_of(::open(path, flags), tag)); });
   }
 
   void read(int descriptor, std::span<char> buffer, std::int64_t offset, void* tag) override {
-    start({[=] {
-             return static_cast<int>(::pread(descriptor, buffer.data(), buffer.size(), offset));
-           },
-           tag});
+    start([=] {
+      return completion_of(::pread(descriptor, buffer.data(), buffer.size(), offset), tag);
+    });
+  }
+
+  void close(int descriptor) override {
+    start([=] { return completion_of(::close(descriptor), nullptr); });
   }
 
   void wait(std::vector<Completion>& completed) override {
@@ -41,10 +45,11 @@ class ThreadQueue final : public IoQueue {
   }
 
  private:
-  struct Request {
-    std::function<int()> call;
-    void* tag;
-  };
+  using Request = std::function<Completion()>;
+
+  static Completion completion_of(ssize_t returned, void* tag) {
+    return {tag, returned < 0 ? -errno : static_cast<int>(returned)};
+  }
 
   void start(Request request) {
     const std::scoped_lock lock(mutex_);
@@ -61,11 +66,11 @@ class ThreadQueue final : public IoQueue {
       const Request request = std::move(requests_.front());
       requests_.pop_front();
       lock.unlock();
-      const int returned = request.call();
-      const int result = returned < 0 ? -errno : returned;
+      const Completion done = request();
       lock.lock();
       --in_flight_;
-      completed_.push_back({request.tag, result});
+      if (done.tag == nullptr) continue;
+      completed_.push_back(done);
       done_.notify_one();
     }
   }
@@ -81,6 +86,17 @@ class ThreadQueue final : public IoQueue {
 };
 
 }  // namespace
+
+IoQueue::Completion with_file_size(IoQueue::Completion opened) {
+  if (opened.result < 0) return opened;
+  struct stat about{};
+  const int error = ::fstat(opened.result, &about) != 0 ? errno
+                    : S_ISDIR(about.st_mode)            ? EISDIR
+                                                        : 0;
+  if (error == 0) return {opened.tag, opened.result, about.st_size};
+  ::close(opened.result);
+  return {opened.tag, -error};
+}
 
 std::unique_ptr<IoQueue> make_thread_queue() { return std::make_unique<ThreadQueue>(); }
 

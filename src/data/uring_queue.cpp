@@ -1,28 +1,16 @@
 #include <fcntl.h>
 #include <liburing.h>
-#include <linux/magic.h>
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
-#include <optional>
 
 #include "base/error.hpp"
 #include "data/io_queue.hpp"
 
 namespace shakedown {
 namespace {
-
-bool is_on_local_file_system(const char* path) {
-  constexpr std::array<std::uint32_t, 5> local{EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
-                                               TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC};
-  struct statfs about{};
-  return ::statfs(path, &about) == 0 &&
-         std::ranges::count(local, static_cast<std::uint32_t>(about.f_type)) > 0;
-}
 
 class UringQueue final : public IoQueue {
  public:
@@ -49,11 +37,7 @@ class UringQueue final : public IoQueue {
   void open(const char* path, int flags, void* tag) override {
     io_uring_sqe* entry = next_entry();
     io_uring_prep_openat(entry, AT_FDCWD, path, flags, 0);
-    // Once a path is cached, the kernel opens it on this thread, even if that means asking a
-    // server. Opens would then go one at a time, and hold up every read's completion.
-    if (!is_local_.has_value()) is_local_ = is_on_local_file_system(path);
-    if (!*is_local_) io_uring_sqe_set_flags(entry, IOSQE_ASYNC);
-    io_uring_sqe_set_data(entry, tag);
+    io_uring_sqe_set_data64(entry, reinterpret_cast<std::uintptr_t>(tag) | opening);
   }
 
   void read(int descriptor, std::span<char> buffer, std::int64_t offset, void* tag) override {
@@ -62,6 +46,8 @@ class UringQueue final : public IoQueue {
                        static_cast<std::uint64_t>(offset));
     io_uring_sqe_set_data(entry, tag);
   }
+
+  void close(int descriptor) override { ::close(descriptor); }
 
   void wait(std::vector<Completion>& completed) override {
     // The limit is the calling thread's. Kernels before 5.15 refuse, and keep their own.
@@ -81,7 +67,10 @@ class UringQueue final : public IoQueue {
         ::eventfd_read(bell_, &rings);
         is_listening_ = false;
       } else {
-        completed.push_back({io_uring_cqe_get_data(done), done->res});
+        const bool is_opening = (done->user_data & opening) != 0;
+        const Completion one{static_cast<char*>(io_uring_cqe_get_data(done)) - (is_opening ? 1 : 0),
+                             done->res};
+        completed.push_back(is_opening ? with_file_size(one) : one);
       }
     }
   }
@@ -89,6 +78,8 @@ class UringQueue final : public IoQueue {
   void wake() override { ::eventfd_write(bell_, 1); }
 
  private:
+  static constexpr std::uintptr_t opening = 1;  // a bit that no tag has
+
   static void check(int result) {
     if (result >= 0 || result == -EINTR || result == -EAGAIN || result == -EBUSY) return;
     throw run_error("io_uring failed: {}", std::generic_category().message(-result));
@@ -103,7 +94,6 @@ class UringQueue final : public IoQueue {
   io_uring ring_{};
   int bell_ = ::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
   std::array<unsigned, 2> most_workers_{};
-  std::optional<bool> is_local_;  // as the first file is
   bool is_open_ = false;
   bool is_listening_ = false;
   bool has_waited_ = false;

@@ -38,8 +38,8 @@ void check_generated_paths(const Benchmark::Generation& request,
   if (!shortage.empty()) throw input_error("{}", shortage);
 }
 
-std::filesystem::path generated_path(const Settings&, const Benchmark::Generation& request,
-                                     const char* fallback, double bytes) {
+std::filesystem::path generated_path(const Benchmark::Generation& request, const char* fallback,
+                                     double bytes) {
   std::filesystem::path path = request.output.empty() ? fallback : request.output;
   check_generated_paths(request, {path}, bytes);
   return path;

@@ -17,8 +17,8 @@ std::filesystem::path scratch_folder(const Settings& settings);
 void check_generated_paths(const Benchmark::Generation& request,
                            const std::vector<std::filesystem::path>& paths, double bytes);
 // The one file that it is to write, so checked.
-std::filesystem::path generated_path(const Settings& settings, const Benchmark::Generation& request,
-                                     const char* fallback, double bytes);
+std::filesystem::path generated_path(const Benchmark::Generation& request, const char* fallback,
+                                     double bytes);
 
 // Whole or not at all. Blocks are made on all threads.
 void write_in_blocks(const std::filesystem::path& path, const Benchmark::Generation& request,

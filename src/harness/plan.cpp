@@ -1,5 +1,7 @@
 #include "harness/plan.hpp"
 
+#include <sys/stat.h>
+
 #include <cmath>
 
 #include "base/output_file.hpp"
@@ -65,6 +67,35 @@ std::string remedy_for(const Case& one, const Capacity& capacity) {
   return "use fewer ranks on a node, or a smaller case";
 }
 
+fs::path nearest_existing(const fs::path& path) {
+  fs::path existing = fs::absolute(path);
+  std::error_code unknown;
+  while (!fs::exists(existing, unknown) && existing.has_relative_path())
+    existing = existing.parent_path();
+  return existing;
+}
+
+// Folders on one file system share its room. The one that needs most is named.
+std::string first_shortage(const std::map<fs::path, double>& bytes_by_folder) {
+  struct Need {
+    fs::path folder;
+    double bytes = 0;
+  };
+  std::map<dev_t, Need> needs;
+  for (const auto& [folder, bytes] : bytes_by_folder) {
+    struct stat about{};
+    ::stat(nearest_existing(folder).c_str(), &about);
+    Need& need = needs[about.st_dev];
+    if (need.folder.empty() || bytes > bytes_by_folder.at(need.folder)) need.folder = folder;
+    need.bytes += bytes;
+  }
+  for (const auto& [device, need] : needs) {
+    if (std::string shortage = disk_shortage(need.folder, need.bytes); !shortage.empty())
+      return shortage;
+  }
+  return {};
+}
+
 }  // namespace
 
 void Plan::require_fit() const {
@@ -109,19 +140,13 @@ Plan make_plan(const std::vector<Case>& cases, const Capacity& capacity,
   plan.results_bytes += 40e3 + 400.0 * capacity.ranks;
   // The new file and the one that it replaces exist together for a moment.
   bytes_by_folder[folder_of(results_file)] += 2 * plan.results_bytes;
-  for (const auto& [folder, bytes] : bytes_by_folder) {
-    if (plan.disk_refusal.empty()) plan.disk_refusal = disk_shortage(folder, bytes);
-  }
+  plan.disk_refusal = first_shortage(bytes_by_folder);
   return plan;
 }
 
 std::string disk_shortage(const fs::path& path, double bytes) {
-  fs::path existing = fs::absolute(path);
   std::error_code unknown;
-  while (!fs::exists(existing, unknown) && existing.has_relative_path()) {
-    existing = existing.parent_path();
-  }
-  const fs::space_info space = fs::space(existing, unknown);
+  const fs::space_info space = fs::space(nearest_existing(path), unknown);
   const auto free = static_cast<double>(space.available);
   // Some file systems do not say, and give a size of 0.
   if (unknown || space.capacity == 0 || bytes <= free) return {};

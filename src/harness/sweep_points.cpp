@@ -42,11 +42,12 @@ std::vector<std::string> launcher_for(const SweepPoint& point, Processors proces
   const std::int64_t needed = std::int64_t{point.ranks} * point.threads;
   const bool fits = needed <= processors.hardware_threads;
   const std::string unit = needed <= processors.cores ? "core" : "hwthread";
+  // The host is named, or inside an allocation mpirun would spread the ranks over its nodes.
   if (!mpi_library_version().starts_with("Open MPI")) {
-    add({"-bind-to", fits ? fmt::format("{}:{}", unit, point.threads) : "none"});
+    add({"-hosts", "localhost", "-bind-to",
+         fits ? fmt::format("{}:{}", unit, point.threads) : "none"});
     return words;
   }
-  // Inside an allocation, mpirun would otherwise spread the ranks over its nodes.
   add({"--host", fmt::format("localhost:{}", fits ? processors.hardware_threads : point.ranks)});
   if (::geteuid() == 0) add({"--allow-run-as-root"});
   if (!fits) {

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from program import gbdt, refusal, run_attributes, run_cases, shakedown
+from program import gbdt, in_private_mounts, refusal, run_attributes, run_cases, shakedown
 
 SMALL = {"rows": "20k", "features": 10, "rounds": 20}
 CPUS = len(os.sched_getaffinity(0))
@@ -135,3 +135,19 @@ def test_repeats_are_all_kept():
     totals = case.samples["step_seconds"].sum(axis=(1, 2))
     assert case.metrics["train_seconds"] == pytest.approx(np.median(totals))
     assert run_attributes()["status"] == "complete"
+
+
+def test_folders_of_one_file_system_share_its_room():
+    entry = '[[case]]\nbenchmark = "storage"\nworkload = "cosmoflow"\nfiles = 16\ndata_dir = "small/{}"\n'
+    Path("small").mkdir()
+    mounted = in_private_mounts("mount -t tmpfs -o size=64m none small")
+    Path("suite.toml").write_text(entry.format("a"))
+    shakedown("plan", "suite.toml", outer=mounted)
+    Path("suite.toml").write_text(entry.format("a") + entry.format("b"))
+    assert "of disk" in refusal("plan", "suite.toml", outer=mounted)
+
+
+def test_networks_tested_on_other_data_have_other_work_keys():
+    series = run_cases("lstm", preset="tiny", steps=1, test_windows="8,9")
+    clicks = run_cases("recsys", hidden=9, max_rows=9, steps=1, test_rows="500,600")
+    assert len({case.attributes["work_key"] for case in series + clicks}) == 4

@@ -79,14 +79,14 @@ void check_maxima_back_to_back(Communicator& world) {
 // If this ends, the sums were made with no help from the main thread.
 void check_progress_in_the_background(Communicator& world) {
   std::vector<std::vector<float>> buckets{terms(world.rank(), 500'000), terms(world.rank(), 10)};
-  for (std::vector<float>& bucket : buckets) world.start_all_reduce(sum_of(bucket, bucket));
+  for (std::vector<float>& bucket : buckets) world.start(sum_of(bucket, bucket));
   while (!background().is_idle()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   for (const std::vector<float>& bucket : buckets)
     require_sums(bucket, bucket.size(), world.size());
   world.finish_started();
 
   std::vector<float> last = terms(world.rank(), 500'000);
-  world.start_all_reduce(sum_of(last, last));
+  world.start(sum_of(last, last));
   world.barrier();
   require_sums(last, last.size(), world.size());
 }

@@ -43,7 +43,7 @@ std::string write_series(const Settings& settings, const Benchmark::Generation& 
   const double cells = settings.has("rows")
                            ? static_cast<double>(settings.count("rows") * settings.count("inputs"))
                            : 0;
-  const std::filesystem::path path = generated_path(settings, request, "series.csv", 11 * cells);
+  const std::filesystem::path path = generated_path(request, "series.csv", 11 * cells);
   const GeneratedSeries series(settings);
   const std::vector<std::string> columns = series.columns();
   write_in_blocks(path, request, series.blocks(), [&](std::int64_t index) {

@@ -156,6 +156,8 @@ class SeriesTrainer final : public neural::NetworkTrainer {
         fmt::format("lstm data={:010x} windows={} layers={} hidden={} inputs={} window={}",
                     series_.fingerprint(), train_->size(), shape_.layers, shape_.hidden,
                     shape_.inputs, shape_.window);
+    outcome.work_key += fmt::format(" test_windows={}", test_windows());
+    if (test_series_) outcome.work_key += fmt::format(" test={:010x}", test_series_->fingerprint());
   }
 
   void save_more(hdf5::Object* file) const override {

@@ -57,8 +57,9 @@ class ClickTrainer final : public neural::NetworkTrainer {
     const std::size_t rows = rows_of(clicks_->maps());
     outcome.figures.push_back({"embedding_rows", "1", static_cast<double>(rows)});
     outcome.parameters["test_rows"] = std::int64_t{std::llround(tested_.all_samples)};
-    outcome.work_key = fmt::format("recsys data={:016x} rows={} hidden={}", clicks_->fingerprint(),
-                                   rows, fmt::join(widths_of(settings_), "-"));
+    outcome.work_key = fmt::format("recsys data={:016x} rows={} test_rows={:.0f} hidden={}",
+                                   clicks_->fingerprint(), rows, tested_.all_samples,
+                                   fmt::join(widths_of(settings_), "-"));
     for (const char* name : {"model", "dim", "cross_layers", "dropout", "embedding_update"}) {
       if (settings_.has(name))
         outcome.work_key += fmt::format(" {}={}", name, settings_.text(name));

@@ -48,7 +48,8 @@ Clicks::Clicks(const Settings& settings, int ranks)
   start_bytes_ = static_cast<double>(start.examples.size() * sizeof(Example));
   const std::int64_t rows = std::llround(start.estimated_total);
   if (settings.has("test")) {
-    std::ignore = read_log_start(settings.text("test"), 1024);  // a wrong file is refused now
+    fingerprint_ = hash_combine(
+        fingerprint_, fingerprint_of(read_log_start(settings.text("test"), 1024).examples));
     test_rows_ = rows_to_test(std::numeric_limits<std::int64_t>::max());
   } else {
     held_out_ = test_rows_ =

@@ -96,13 +96,13 @@ void EmbeddingTable::stage(Site site, const StagedBatch& staged) {
 
 void EmbeddingTable::exchange(Site site, Matrix from, std::span<const std::int64_t> sent, Matrix to,
                               std::span<const std::int64_t> received) const {
-  site.ranks.start_all_to_all({.kind = Collective::Kind::alltoall,
-                               .in = from.data,
-                               .out = to.data,
-                               .count = plan_.width,
-                               .sent = sent,
-                               .received = received},
-                              site.ops.exchange_stream());
+  site.ranks.start({.kind = Collective::Kind::alltoall,
+                    .in = from.data,
+                    .out = to.data,
+                    .count = plan_.width,
+                    .sent = sent,
+                    .received = received},
+                   site.ops.exchange_stream());
 }
 
 nn::Embedded EmbeddingTable::fetch(Site site, const StagedBatch& staged) {
@@ -145,15 +145,14 @@ void EmbeddingTable::update(Site site, const StagedBatch& staged, const nn::Upda
     }
   }
   nn::Lane& lane = site.ops.whole();
-  if (plan_.rule == Rule::descend) lane.apply(nn::Descend{rows, update}, count, plan_.width);
-  if (plan_.rule == Rule::local_adam) lane.apply(nn::Adam{rows, update}, count, plan_.width);
+  if (plan_.rule == Rule::descend) lane.apply(nn::Descend{{rows, update}}, count, plan_.width);
+  if (plan_.rule == Rule::local_adam) lane.apply(nn::Adam{{rows, update}}, count, plan_.width);
   if (plan_.rule != Rule::global_adam) return;
-  lane.apply(nn::AdvanceMoments{rows, update}, count, plan_.width);
-  lane.apply(
-      nn::Adam{{table_.weights.with_stride(sweep_length), table_.first.with_stride(sweep_length),
-                table_.second.with_stride(sweep_length), no_gradient_},
-               update},
-      sweep_rows_, sweep_length);
+  lane.apply(nn::AdvanceMoments{{rows, update}}, count, plan_.width);
+  const nn::Trained all{table_.weights.with_stride(sweep_length),
+                        table_.first.with_stride(sweep_length),
+                        table_.second.with_stride(sweep_length), no_gradient_};
+  lane.apply(nn::Adam{{all, update}}, sweep_rows_, sweep_length);
 }
 
 // A piece at a time, since no rank may have room for a whole slot.

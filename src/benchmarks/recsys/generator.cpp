@@ -80,10 +80,9 @@ ExampleReader generate_examples(const Settings& settings, std::uint64_t stream) 
 
 std::string write_click_log(const Settings& settings, const Benchmark::Generation& request) {
   constexpr std::int64_t block = 4096;
-  const std::int64_t rows =
-      settings.has("train") ? 0 : settings.count("batch") * settings.count("steps");
+  const std::int64_t rows = settings.count("batch") * settings.count("steps");
   const std::filesystem::path path =
-      generated_path(settings, request, "clicks.tsv", 280.0 * static_cast<double>(rows));
+      generated_path(request, "clicks.tsv", 280.0 * static_cast<double>(rows));
   const Recipe recipe(settings, 0);
   write_in_blocks(path, request, divide_up(rows, block), [&](std::int64_t index) {
     std::string text;

@@ -14,6 +14,7 @@
 #include "harness/telemetry.hpp"
 #include "harness/traffic.hpp"
 #include "results/flags.hpp"
+#include "system/inventory.hpp"
 #include "system/usage.hpp"
 
 namespace shakedown::storage {
@@ -53,12 +54,14 @@ class Measurement {
     bool allows_direct = false;
     ranks_.together([&] { allows_direct = allows_direct_reading(data_.path_of(0)); });
     allows_direct = !ranks_.any(!allows_direct);
-    uses_uring_ =
-        settings_.text("engine") != "pread" && !ranks_.any(make_uring_queue(1) == nullptr);
+    const std::string engine = settings_.text("engine");
+    const bool wants_uring =
+        engine == "io_uring" || (engine == "auto" && mount_of(data_.folder).protocol() == "local");
+    uses_uring_ = !ranks_.any(!wants_uring || make_uring_queue(1) == nullptr);
     ranks_.together([&] {
       io_ =
           use_direct(settings_.text("io"), allows_direct, data_.folder) ? Io::direct : Io::buffered;
-      if (settings_.text("engine") == "io_uring" && !uses_uring_)
+      if (engine == "io_uring" && !uses_uring_)
         throw input_error("--engine io_uring: the kernel does not allow it; use --engine pread");
     });
   }

@@ -1,7 +1,6 @@
 #include "benchmarks/storage/readers.hpp"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/activity.hpp"
@@ -72,10 +71,10 @@ class Readers::Worker {
       queue_->wait(completed);
       const double now = monotonic_seconds();
       in_flight_ -= completed.size();
-      for (const auto& [tag, result] : completed) {
-        Reader& reader = *static_cast<Reader*>(tag);
+      for (const IoQueue::Completion& done : completed) {
+        Reader& reader = *static_cast<Reader*>(done.tag);
         try {
-          finish_request(reader, result, now);
+          finish_request(reader, done, now);
         } catch (const std::exception& fault) {
           if (!error) error = run_error("{}: {}", reader.path, fault.what());
           all_.is_stopping_ = true;
@@ -121,7 +120,8 @@ class Readers::Worker {
                  reader.offset, &reader);
   }
 
-  void finish_request(Reader& reader, int result, double now) {
+  void finish_request(Reader& reader, const IoQueue::Completion& done, double now) {
+    const int result = done.result;
     const bool was_open = reader.descriptor >= 0;
     if (result < 0) throw failure_to(was_open ? "read" : "open", -result);
     if (was_open && load_.read_delay_seconds > 0) {
@@ -134,26 +134,23 @@ class Readers::Worker {
       take_block(reader, static_cast<std::size_t>(
                              std::min<std::int64_t>(result, reader.size - reader.offset)));
     } else {
-      begin_file(reader, result);
+      begin_file(reader, result, done.file_bytes);
     }
   }
 
-  void begin_file(Reader& reader, int descriptor) {
+  void begin_file(Reader& reader, int descriptor, std::int64_t size) {
     reader.descriptor = descriptor;
-    struct stat about{};
-    if (::fstat(descriptor, &about) != 0) throw failure_to("read", errno);
-    if (S_ISDIR(about.st_mode)) throw failure_to("read", EISDIR);
     const DataSet& data = *load_.data;
     if (data.is_ours) {
       const std::int64_t written =
           format_named(data.format).file_bytes(data.contents_of(reader.file));
-      if (about.st_size != written) {
+      if (size != written) {
         throw std::runtime_error(fmt::format("it is {}: it has {} bytes of {}",
-                                             about.st_size < written ? "truncated" : "corrupt",
-                                             about.st_size, written));
+                                             size < written ? "truncated" : "corrupt", size,
+                                             written));
       }
     }
-    reader.size = about.st_size;
+    reader.size = size;
     reader.offset = reader.samples = 0;
     reader.parser->start(reader.size);
     request(reader);
@@ -167,7 +164,7 @@ class Readers::Worker {
     reader.offset += std::ssize(block);
     tally.bytes += std::ssize(block);
     const bool ends_file = reader.offset == reader.size;
-    if (ends_file) ::close(std::exchange(reader.descriptor, -1));
+    if (ends_file) queue_->close(std::exchange(reader.descriptor, -1));
     const std::int64_t expected = load_.data->samples_per_file;
     if (ends_file && reader.samples < expected) {
       throw std::runtime_error(

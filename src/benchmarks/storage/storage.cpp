@@ -65,7 +65,7 @@ std::vector<Parameter> parameters() {
       Parameter::choice("verify", {"sample", "all"},
                         "checksums of some files afterwards, or of all as they are read"),
       Parameter::choice("engine", {"auto", "io_uring", "pread"},
-                        "auto is io_uring where the kernel allows it"),
+                        "auto is io_uring on a local file system, if the kernel allows it"),
       Parameter::bytes("buffer_bytes", "64M", 4096, 0x1p40, "a rank's memory for reads in flight"),
       Parameter::choice("inject", {"none", "slow"},
                         "slow delays every read of the last rank that reads"),

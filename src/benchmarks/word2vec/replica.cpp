@@ -65,9 +65,9 @@ void Replica::merge(Ops& ops, std::span<const MergedRow> rows,
     const Changes changes = ops.start_merge(
         rows.subspan(static_cast<std::size_t>(own.begin), static_cast<std::size_t>(own.size())));
     ranks_.charge(counterparts_, [&] {
-      counterparts_.start_all_reduce({Collective::Kind::all_reduce, changes.values, changes.values,
-                                      changes.count, DataType::float32},
-                                     changes.stream);
+      counterparts_.start({Collective::Kind::all_reduce, changes.values, changes.values,
+                           changes.count, DataType::float32},
+                          changes.stream);
     });
   }
   if (meanwhile) meanwhile();

@@ -105,8 +105,8 @@ Footprint footprint_of(const Settings& settings, Team team) {
 }
 
 std::string write_corpus(const Settings& settings, const Benchmark::Generation& request) {
-  const std::filesystem::path path = generated_path(
-      settings, request, "corpus.txt", 7.0 * static_cast<double>(settings.count("words")));
+  const std::filesystem::path path =
+      generated_path(request, "corpus.txt", 7.0 * static_cast<double>(settings.count("words")));
   const GeneratedText text(settings, 1);
   write_in_blocks(path, request, text.blocks(), [&](std::int64_t i) { return text.block(i); });
   return "--train " + shell_word(path.string());

@@ -86,7 +86,7 @@ void DenseWeights::update(nn::Ops& ops, const nn::Update& update) {
     ops.whole().apply(is_own_operand ? nn::Operation(rule) : nn::AndConvert<Rule>{rule, operands_},
                       rows_, row_length);
   };
-  first_.data != nullptr ? apply(nn::Adam{all, update}) : apply(nn::Descend{all, update});
+  first_.data != nullptr ? apply(nn::Adam{{all, update}}) : apply(nn::Descend{{all, update}});
   ops.prepare(layers_);
 }
 

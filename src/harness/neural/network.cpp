@@ -18,8 +18,8 @@ void Network::take_gradients(Site site, std::size_t samples) {
     const std::size_t count = end - dense_.offset(layer);
     if (site.ranks.size() == 1 || (count < bucket && layer > 0)) continue;
     void* values = dense_.gradient_of(layer).data;
-    site.ranks.start_all_reduce({Collective::Kind::all_reduce, values, values, count},
-                                site.ops.exchange_stream());
+    site.ranks.start({Collective::Kind::all_reduce, values, values, count},
+                     site.ops.exchange_stream());
     end -= count;
   }
 }
