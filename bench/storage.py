@@ -104,21 +104,22 @@ def compare_writing(options: argparse.Namespace) -> None:
         seconds = time.perf_counter() - start
         return sum(file.stat().st_size for file in (data / "train").iterdir()) / seconds
 
-    def fio_write(engine: str, jobs: int, depth: int) -> float:
-        shape = {
-            "name": "w",
-            "directory": cleared(),
-            "rw": "write",
-            "bs": "4M",
-            "size": f"{4096 // jobs}M",
-        }
-        way = {"direct": 1, "ioengine": engine, "numjobs": jobs, "iodepth": depth, "end_fsync": 1}
-        return fio(
-            "write",
-            *(f"--{name}={value}" for name, value in (shape | way).items()),
-            "--group_reporting",
-        )
+    def fio_write(engine: str, jobs: int, depth: int, **shape: object) -> float:
+        job = {"name": "w", "directory": cleared(), "rw": "write", "direct": 1, "end_fsync": 1}
+        way = {"ioengine": engine, "numjobs": jobs, "iodepth": depth}
+        shape = shape or {"bs": "4M", "size": f"{4096 // jobs}M"}
+        flags = [f"--{name}={value}" for name, value in (job | way | shape).items()]
+        return fio("write", *flags, "--group_reporting")
 
+    like_retinanet = {
+        "bs": "316k",
+        "filesize": "316k",
+        "nrfiles": FILES["retinanet"] // 8,
+        "create_on_open": 1,
+        "openfiles": 1,
+        "file_service_type": "sequential",
+        "fallocate": "none",
+    }
     workloads = options.workloads or list(FILES)
     contenders: dict[str, Callable[[], float]] = {
         **{f"generate {name}": partial(generation, name) for name in workloads},
@@ -127,6 +128,7 @@ def compare_writing(options: argparse.Namespace) -> None:
         ],
         "fio psync": partial(fio_write, "psync", 8, 1),
         "fio io_uring": partial(fio_write, "io_uring", 2, 8),
+        "fio, files like retinanet's": partial(fio_write, "psync", 8, 1, **like_retinanet),
     }
     rates = interleave(contenders, options.repeats)
     shutil.rmtree(scratch)

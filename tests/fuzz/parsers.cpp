@@ -8,6 +8,7 @@
 #include "benchmarks/storage/block_writer.hpp"
 #include "benchmarks/storage/formats.hpp"
 #include "data/table_reader.hpp"
+#include "kernels/host_array.hpp"
 
 namespace shakedown::fuzz {
 namespace {
@@ -59,8 +60,8 @@ std::string read_samples(const storage::Format& format, std::string_view bytes, 
 }
 
 std::string contents_of(const storage::Format& format, const fs::path& path) {
-  HostArray<char> buffer = storage::BlockWriter::make_buffer();
-  storage::BlockWriter writer(RawFile::create(path, false, 0), buffer);
+  HostArray<char> buffer(storage::BlockWriter::buffer_bytes);
+  storage::BlockWriter writer(RawFile::create(path, false, 0), buffer.data());
   format.write({40, 40, 3, 1}, writer);
   writer.finish();
   return (std::ostringstream() << std::ifstream(path).rdbuf()).str();

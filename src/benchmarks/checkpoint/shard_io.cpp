@@ -35,9 +35,8 @@ ShardIo::ShardIo(std::filesystem::path folder, bool direct, int threads, std::ui
     : folder_(std::move(folder)),
       direct_(direct),
       seed_(seed),
-      buffers_(static_cast<std::size_t>(threads)) {
-  for (HostArray<char>& buffer : buffers_) buffer = HostArray<char>(block_bytes);
-}
+      threads_(threads),
+      buffers_(static_cast<std::size_t>(threads) * block_bytes) {}
 
 // Threads take the blocks of all files in order. The first to come to a file opens it and the last
 // to leave closes it, so one large file and many small ones keep them equally busy.
@@ -54,31 +53,30 @@ void ShardIo::for_each_block(const std::vector<ShardFile>& files, Progress& prog
   for (const ShardFile& file : files)
     starts.push_back(starts.back() + divide_up(static_cast<std::size_t>(file.bytes), block_bytes));
   progress.expect(static_cast<std::int64_t>(starts.back()));
-  parallel_tasks(
-      static_cast<int>(buffers_.size()), starts.back(), [&](std::size_t task, int thread) {
-        if (interruption_requested()) throw Error(ExitStatus::interrupted, "interrupted");
-        const auto index =
-            static_cast<std::size_t>(std::ranges::upper_bound(starts, task) - starts.begin() - 1);
-        const ShardFile& about = files[index];
-        State& state = states[index];
-        {
-          const std::scoped_lock lock(state.opening);
-          if (!state.file) state.file.emplace(open(about));
-        }
-        const std::size_t offset = (task - starts[index]) * block_bytes;
-        std::uint64_t key = hash_combine(seed_, offset);
-        for (const char letter : about.name)
-          key = hash_combine(key, static_cast<std::uint64_t>(letter));
-        const std::size_t bytes =
-            std::min(block_bytes, static_cast<std::size_t>(about.bytes) - offset);
-        move(Block{*state.file, about, static_cast<std::int64_t>(offset),
-                   buffers_[static_cast<std::size_t>(thread)].span().first(bytes), key});
-        if (++state.blocks_done == starts[index + 1] - starts[index]) {
-          close(*state.file, about);
-          state.file.reset();
-        }
-        if (thread == 0) progress.advance(static_cast<std::int64_t>(task));
-      });
+  parallel_tasks(threads_, starts.back(), [&](std::size_t task, int thread) {
+    if (interruption_requested()) throw Error(ExitStatus::interrupted, "interrupted");
+    const auto index =
+        static_cast<std::size_t>(std::ranges::upper_bound(starts, task) - starts.begin() - 1);
+    const ShardFile& about = files[index];
+    State& state = states[index];
+    {
+      const std::scoped_lock lock(state.opening);
+      if (!state.file) state.file.emplace(open(about));
+    }
+    const std::size_t offset = (task - starts[index]) * block_bytes;
+    std::uint64_t key = hash_combine(seed_, offset);
+    for (const char letter : about.name)
+      key = hash_combine(key, static_cast<std::uint64_t>(letter));
+    const std::size_t bytes = std::min(block_bytes, static_cast<std::size_t>(about.bytes) - offset);
+    move(Block{*state.file, about, static_cast<std::int64_t>(offset),
+               buffers_.span().subspan(static_cast<std::size_t>(thread) * block_bytes, bytes),
+               key});
+    if (++state.blocks_done == starts[index + 1] - starts[index]) {
+      close(*state.file, about);
+      state.file.reset();
+    }
+    if (thread == 0) progress.advance(static_cast<std::int64_t>(task));
+  });
 }
 
 void ShardIo::write(const std::vector<ShardFile>& files, Progress& progress) {

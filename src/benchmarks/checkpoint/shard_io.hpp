@@ -31,7 +31,9 @@ class ShardIo {
   std::filesystem::path folder_;
   bool direct_;
   std::uint64_t seed_;
-  std::vector<HostArray<char>> buffers_;  // one for each thread
+  int threads_;
+  // A block for each thread. In one piece they lie on huge pages, and a request is not split.
+  HostArray<char> buffers_;
 };
 
 }  // namespace shakedown::checkpoint

@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "data/raw_file.hpp"
-#include "kernels/host_array.hpp"
 
 namespace shakedown::storage {
 
@@ -12,10 +11,9 @@ class BlockWriter {
  public:
   static constexpr std::size_t block_bytes = std::size_t{4} << 20;
   // A block, and a copy of the file's first page.
-  static HostArray<char> make_buffer() { return HostArray<char>(block_bytes + direct_alignment); }
+  static constexpr std::size_t buffer_bytes = block_bytes + direct_alignment;
 
-  BlockWriter(RawFile file, HostArray<char>& buffer)
-      : file_(std::move(file)), buffer_(buffer.data()) {}
+  BlockWriter(RawFile file, char* buffer) : file_(std::move(file)), buffer_(buffer) {}
 
   void append(std::string_view bytes);
   // Random bytes that depend on the key and their place. Returns the checksum, taken on over them.

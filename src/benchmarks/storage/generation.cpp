@@ -11,6 +11,7 @@
 #include "harness/plan.hpp"
 #include "harness/progress.hpp"
 #include "harness/storage_target.hpp"
+#include "kernels/host_array.hpp"
 #include "kernels/parallel.hpp"
 #include "system/interruption.hpp"
 
@@ -55,7 +56,7 @@ void prepare_folders(const DataSet& data) {
   }
 }
 
-void write_file(const DataSet& data, std::int64_t file, bool direct, HostArray<char>& buffer) {
+void write_file(const DataSet& data, std::int64_t file, bool direct, char* buffer) {
   const Contents contents = data.contents_of(file);
   const Format& format = format_named(data.format);
   const std::string path = data.path_of(file);
@@ -121,8 +122,8 @@ void generate_data_set(const DataSet& data, Communicator& ranks, int threads, Pr
   });
 
   const int writers = blocking_io_threads(threads);
-  std::vector<HostArray<char>> buffers(static_cast<std::size_t>(writers));
-  for (HostArray<char>& buffer : buffers) buffer = BlockWriter::make_buffer();
+  // In one piece they lie on huge pages, and a request is not split.
+  HostArray<char> buffers(static_cast<std::size_t>(writers) * BlockWriter::buffer_bytes);
   const std::int64_t own_files = share_of(data.all_files, ranks.rank(), ranks.size()).size();
   progress.enter("generating", own_files);
   const Stopwatch clock;
@@ -131,7 +132,8 @@ void generate_data_set(const DataSet& data, Communicator& ranks, int threads, Pr
       if (interruption_requested()) throw Error(ExitStatus::interrupted, "interrupted");
       const std::int64_t file = static_cast<std::int64_t>(own) * ranks.size() + ranks.rank();
       if (!resumes || !is_there(data.path_of(file)))
-        write_file(data, file, direct, buffers[static_cast<std::size_t>(writer)]);
+        write_file(data, file, direct,
+                   &buffers[static_cast<std::size_t>(writer) * BlockWriter::buffer_bytes]);
       activity().beat();
       if (writer == 0) progress.advance(static_cast<std::int64_t>(own));
     });
