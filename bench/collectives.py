@@ -5,7 +5,6 @@ from functools import partial
 
 from common import (
     Figures,
-    interleave,
     interleave_all,
     print_heading,
     print_row,
@@ -58,17 +57,15 @@ def compare_sizes(options: argparse.Namespace) -> None:
 
 
 def compare_with_bare_loop(options: argparse.Namespace) -> None:
-    ranks = options.ranks
-    contenders = {
-        "ours": lambda: run_shakedown("collectives", ranks, via="mpi", bytes=8, iters="300k")[
-            "seconds"
-        ],
-        "bare": lambda: run_peer("bare_all_reduce", ranks=ranks)["seconds"],
-    }
-    ours, bare = interleave(contenders, options.repeats).values()
-    print(
-        f"8 bytes: {1e9 * ours:.0f} ns in the harness, {1e9 * bare:.0f} ns bare: {ours / bare:.3f}"
-    )
+    """Ratios are of neighbouring runs, since a virtual machine's cores move near and far."""
+
+    def pair() -> Figures:
+        ours = run_shakedown("collectives", options.ranks, via="mpi", bytes=8, iters="300k")
+        bare = run_peer("bare_all_reduce", ranks=options.ranks)
+        return {state: ours["seconds"] / seconds for state, seconds in bare.items()}
+
+    for state, ratio in interleave_all([pair], options.repeats).items():
+        print(f"8 bytes, the harness over a bare loop, {state}: {ratio:.3f}")
 
 
 def compare_overlap(options: argparse.Namespace) -> None:

@@ -145,45 +145,58 @@ void run_in_pieces(const Collective& call, MPI_Comm ranks, int rank) {
 
 }  // namespace
 
-void run_with_mpi(const Collective& call, MPI_Comm ranks, int rank) {
+void run_with_mpi(const Collective& call, MPI_Comm ranks, int rank, std::int64_t times) {
+  const auto repeat = [times](const auto& once) {
+    for (std::int64_t done = 0; done < times; ++done) once();
+  };
   if (call.count > INT_MAX) {
-    run_in_pieces(call, ranks, rank);
+    repeat([&] { run_in_pieces(call, ranks, rank); });
     return;
   }
   if (!call.sent.empty()) {
-    exchange_unevenly(call, ranks);
+    repeat([&] { exchange_unevenly(call, ranks); });
     return;
   }
   const auto count = static_cast<int>(call.count);
   MPI_Datatype type = mpi_type(call.type);
+  MPI_Op how = operation_of(call);
   const void* in = call.in == call.out ? MPI_IN_PLACE : call.in;
   switch (call.kind) {
     case Kind::all_reduce:
-      BOOST_MPI_CHECK_RESULT(MPI_Allreduce, (in, call.out, count, type, operation_of(call), ranks));
+      repeat(
+          [&] { BOOST_MPI_CHECK_RESULT(MPI_Allreduce, (in, call.out, count, type, how, ranks)); });
       break;
     case Kind::all_gather:
       in = call.in == call.out_share(rank) ? MPI_IN_PLACE : call.in;
-      BOOST_MPI_CHECK_RESULT(MPI_Allgather, (in, count, type, call.out, count, type, ranks));
+      repeat([&] {
+        BOOST_MPI_CHECK_RESULT(MPI_Allgather, (in, count, type, call.out, count, type, ranks));
+      });
       break;
     case Kind::reduce_scatter:
-      reduce_scatter(call, ranks, rank);
+      repeat([&] { reduce_scatter(call, ranks, rank); });
       break;
     case Kind::broadcast:
-      if (rank == call.root && call.in != call.out) std::memcpy(call.out, call.in, call.bytes());
-      BOOST_MPI_CHECK_RESULT(MPI_Bcast, (call.out, count, type, call.root, ranks));
+      repeat([&] {
+        if (rank == call.root && call.in != call.out) std::memcpy(call.out, call.in, call.bytes());
+        BOOST_MPI_CHECK_RESULT(MPI_Bcast, (call.out, count, type, call.root, ranks));
+      });
       break;
     case Kind::reduce:
-      BOOST_MPI_CHECK_RESULT(MPI_Reduce, (rank == call.root ? in : call.in, call.out, count, type,
-                                          operation_of(call), call.root, ranks));
+      if (rank != call.root) in = call.in;
+      repeat([&] {
+        BOOST_MPI_CHECK_RESULT(MPI_Reduce, (in, call.out, count, type, how, call.root, ranks));
+      });
       break;
     case Kind::alltoall:
-      BOOST_MPI_CHECK_RESULT(MPI_Alltoall, (in, count, type, call.out, count, type, ranks));
+      repeat([&] {
+        BOOST_MPI_CHECK_RESULT(MPI_Alltoall, (in, count, type, call.out, count, type, ranks));
+      });
       break;
     case Kind::messages:
-      exchange_messages(call, ranks);
+      repeat([&] { exchange_messages(call, ranks); });
       break;
     case Kind::barrier:
-      BOOST_MPI_CHECK_RESULT(MPI_Barrier, (ranks));
+      repeat([&] { BOOST_MPI_CHECK_RESULT(MPI_Barrier, (ranks)); });
       break;
   }
 }

@@ -1,11 +1,14 @@
-// Prints the slowest rank's seconds for an MPI_Allreduce of 8 bytes, with nothing round it.
+// Prints the slowest rank's seconds for an MPI_Allreduce of 8 bytes, with nothing round it: first
+// as the job starts, and then after one message in one direction. Open MPI's shared memory puts two
+// such messages on a cache line, and is slower once the two directions are out of step.
 #include <mpi.h>
 
 #include <array>
 #include <cstdio>
 
-int main() {
-  MPI_Init(nullptr, nullptr);
+namespace {
+
+double seconds_for_one() {
   constexpr int iterations = 300'000;
   const std::array<float, 2> in{1, 2};
   std::array<float, 2> out{};
@@ -18,8 +21,18 @@ int main() {
     seconds = (MPI_Wtime() - start) / iterations;
   }
   MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return seconds;
+}
+
+}  // namespace
+
+int main() {
+  MPI_Init(nullptr, nullptr);
+  double fresh = seconds_for_one();
+  MPI_Bcast(&fresh, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+  const double used = seconds_for_one();
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  if (rank == 0) std::printf("seconds=%g\n", seconds);
+  if (rank == 0) std::printf("fresh=%g\nafter a broadcast=%g\n", fresh, used);
   MPI_Finalize();
 }

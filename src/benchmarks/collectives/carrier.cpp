@@ -61,10 +61,12 @@ Repeatable Carrier::on_host(Buffers buffers) const {
       path->run(call);
     });
   }
-  return looping(std::move(calls),
-                 [handle = MPI_Comm(ranks.handle()), rank = ranks.rank()](const Collective& call) {
-                   run_with_mpi(call, handle, rank);
-                 });
+  const auto run = [handle = MPI_Comm(ranks.handle()), rank = ranks.rank()](
+                       const Collective& call, std::int64_t times = 1) {
+    run_with_mpi(call, handle, rank, times);
+  };
+  if (calls.size() == 1) return std::bind_front(run, calls[0]);
+  return looping(std::move(calls), run);
 }
 
 // Each iteration copies its input from the GPU, and its result back.
