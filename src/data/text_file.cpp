@@ -13,7 +13,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+constexpr unsigned block_bytes = 600;  // so that small inputs have several
+#else
 constexpr unsigned block_bytes = 1U << 20;
+#endif
 constexpr std::size_t longest_line = std::size_t{64} << 20;
 
 gzFile open_file(const fs::path& path) {
@@ -104,9 +108,14 @@ TextBlock TextFile::next_block() {
   return block;
 }
 
+std::optional<std::int64_t> TextFile::plain_size() const {
+  if (gzdirect(file_.get()) == 0) return std::nullopt;
+  return static_cast<std::int64_t>(fs::file_size(path_));
+}
+
 std::int64_t TextFile::exact_size(const fs::path& path) {
   TextFile file(path);
-  if (gzdirect(file.file_.get()) != 0) return static_cast<std::int64_t>(fs::file_size(path));
+  if (const auto size = file.plain_size()) return *size;
   for (std::string text; file.read(text, block_bytes);) text.clear();
   return gztell(file.file_.get());
 }

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -38,6 +39,8 @@ class TextFile {
   void skip_to(std::int64_t offset);
   bool read(std::string& text, std::size_t most);
 
+  // Nothing for a gzip file.
+  [[nodiscard]] std::optional<std::int64_t> plain_size() const;
   // Reads a gzip file to its end.
   [[nodiscard]] static std::int64_t exact_size(const std::filesystem::path& path);
   // From how well the part read so far was compressed.

@@ -184,20 +184,28 @@ class TextLog {
 
 class BinaryLog {
  public:
-  explicit BinaryLog(const fs::path& path) : path_(path), file_(path) {}
+  explicit BinaryLog(const fs::path& path)
+      : path_(path), file_(path), plain_size_(file_.plain_size()) {}
 
   Stretch take(std::int64_t most, int part, int parts) {
+    const std::int64_t start = taken_ * row_bytes;
     std::string bytes;
-    file_.read(bytes, static_cast<std::size_t>(most) * binary_bytes);
-    const auto rows = static_cast<std::int64_t>(bytes.size() / binary_bytes);
-    if (bytes.size() % binary_bytes != 0) {
-      throw input_error("{}, row {}: cut short; a .bin file has rows of {} bytes", path_.string(),
-                        taken_ + rows + 1, binary_bytes);
-    }
+    // A packed file has to be unpacked whole; of any other, each rank reads only its own rows.
+    if (!plain_size_) file_.read(bytes, static_cast<std::size_t>(most * row_bytes));
+    const std::int64_t length =
+        plain_size_ ? std::min(most * row_bytes, *plain_size_ - start) : std::ssize(bytes);
+    const std::int64_t rows = length / row_bytes;
+    if (length % row_bytes != 0) fail_at(taken_ + rows);
     const Share own = share_of(rows, part, parts);
     const std::int64_t first = std::exchange(taken_, taken_ + rows) + own.begin;
-    bytes = bytes.substr(static_cast<std::size_t>(own.begin) * binary_bytes,
-                         static_cast<std::size_t>(own.size()) * binary_bytes);
+    const auto own_bytes = static_cast<std::size_t>(own.size() * row_bytes);
+    if (plain_size_) {
+      file_.skip_to(first * row_bytes);
+      file_.read(bytes, own_bytes);
+      if (bytes.size() < own_bytes) fail_at(first + std::ssize(bytes) / row_bytes);
+    } else {
+      bytes = bytes.substr(static_cast<std::size_t>(own.begin * row_bytes), own_bytes);
+    }
     return {rows,
             [path = path_, first, bytes = std::move(bytes)] { return decode(path, first, bytes); }};
   }
@@ -207,6 +215,13 @@ class BinaryLog {
   }
 
  private:
+  static constexpr auto row_bytes = static_cast<std::int64_t>(binary_bytes);
+
+  [[noreturn]] void fail_at(std::int64_t row) const {
+    throw input_error("{}, row {}: cut short; a .bin file has rows of {} bytes", path_.string(),
+                      row + 1, binary_bytes);
+  }
+
   static std::vector<Example> decode(const fs::path& path, std::int64_t row,
                                      std::string_view bytes) {
     std::vector<Example> examples(bytes.size() / binary_bytes);
@@ -231,6 +246,7 @@ class BinaryLog {
 
   fs::path path_;
   TextFile file_;
+  std::optional<std::int64_t> plain_size_;
   std::int64_t taken_ = 0;
 };
 

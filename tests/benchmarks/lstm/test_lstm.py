@@ -180,7 +180,7 @@ def test_a_wrong_training_fails(fault, cause):
         (["--preset=tiy"], "did you mean tiny"),
         (["--train=series.csv", "--target=sky"], "holds text"),
         (["--train=series.csv", "--window=390"], 'too few values of "load" to train on'),
-        (["--train=series.csv", "--test-share=0"], "to test on"),
+        (["--train=series.csv", "--test-share=1e-6"], "to test on"),
         (["--hidden=16k", "--batch=1M"], "of memory"),
     ],
 )

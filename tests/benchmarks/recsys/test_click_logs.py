@@ -37,6 +37,7 @@ def test_a_log_as_people_save_it_gives_the_clean_result(rows):
     ]
     Path("clean.tsv").write_text(clean)
     wanted = result_of("clean.tsv")
+    binary = np.array(numbers).astype("<u4").tobytes()
     for name, saved in {
         "stripped.txt": "\n".join(line.rstrip() for line in clean.splitlines()).encode(),
         "windows.txt": text_of(rows, end="\r\n\r\n").encode("utf-8-sig"),
@@ -44,10 +45,14 @@ def test_a_log_as_people_save_it_gives_the_clean_result(rows):
         "pandas.csv": text_of([header, *from_pandas], ",").encode(),
         "quoted.csv": text_of([[f'"{cell}"' for cell in row] for row in rows], ";").encode(),
         "packed.gz": gzip.compress(clean.encode()),
-        "raw.bin": np.array(numbers).astype("<u4").tobytes(),
+        "raw.bin": binary,
+        "packed.bin.gz": gzip.compress(binary),
     }.items():
         Path(name).write_bytes(saved)
         assert result_of(name) == wanted, name
+    shared_out = result_of("raw.bin", ranks=3, threads=1)
+    assert shared_out == result_of("packed.bin.gz", ranks=3, threads=1)
+    assert shared_out[1] == pytest.approx(wanted[1], rel=1e-4)
 
 
 @pytest.mark.parametrize(
