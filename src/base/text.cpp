@@ -37,7 +37,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 std::string_view trim(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";
   const std::size_t first = text.find_first_not_of(blanks);
-  if (first == std::string_view::npos) return {};
+  if (first == std::string_view::npos) return text.substr(0, 0);  // C's functions refuse null
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 

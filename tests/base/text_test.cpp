@@ -58,6 +58,12 @@ TEST(OutputFile, LeavesNothingUnlessCommitted) {
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }
 
+TEST(Trim, OfBlanksIsEmptyButStillPointsAtThem) {
+  const std::string_view blanks = "  ";
+  EXPECT_EQ(trim(blanks), "");
+  EXPECT_EQ(trim(blanks).data(), blanks.data());
+}
+
 TEST(OutputFile, NeverReplacesAnInput) {
   ScratchFolder folder;
   const auto path = folder.write("a", "data");
