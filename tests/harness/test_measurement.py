@@ -138,7 +138,8 @@ def test_repeats_are_all_kept():
 
 
 def test_folders_of_one_file_system_share_its_room():
-    entry = '[[case]]\nbenchmark = "storage"\nworkload = "cosmoflow"\nfiles = 16\ndata_dir = "small/{}"\n'
+    entry = '[[case]]\nbenchmark = "storage"\nworkload = "cosmoflow"\nfiles = 16\n'
+    entry += 'data_dir = "small/{}"\n'
     Path("small").mkdir()
     mounted = in_private_mounts("mount -t tmpfs -o size=64m none small")
     Path("suite.toml").write_text(entry.format("a"))
