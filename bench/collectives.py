@@ -1,7 +1,10 @@
-"""Times the trainers' all-reduce beside Open MPI's, and the harness beside a bare loop."""
+"""Times the trainers' all-reduce beside Open MPI's, and the harness beside a bare loop.
+
+Ratios are of neighbouring runs, since a virtual machine's cores move near and far.
+"""
 
 import argparse
-from functools import partial
+from itertools import product
 
 from common import (
     Figures,
@@ -35,30 +38,25 @@ def compare_sizes(options: argparse.Namespace) -> None:
         }
 
     ways = {"shared": ("shared", {}), "default": ("mpi", {}), "tuned": ("mpi", SEGMENTED_RING)}
-    seconds = interleave_all(
-        [partial(measure, name, *way) for name, way in ways.items()], options.repeats
-    )
+
+    def turn() -> Figures:
+        seconds: Figures = {}
+        for name, way in ways.items():
+            seconds |= measure(name, *way)
+        for size, placement in product(sizes, PLACEMENTS):
+            ours, *peers = (seconds[f"{name} {size} {placement}"] for name in ways)
+            seconds[f"ratio {size} {placement}"] = min(peers) / ours
+        return seconds
+
+    found = interleave_all([turn], options.repeats)
     print_heading(["Size", "Shared, µs", "MPI, µs", "Tuned MPI, µs", "Ratio", "Ratio in place"])
     for size in sizes:
-        times = [
-            [seconds[f"{name} {size} {placement}"] for name in ways] for placement in PLACEMENTS
-        ]
-        ratios = [f"{min(peers) / ours:.2f}" for ours, *peers in times]
-        print_row(
-            [
-                size,
-                *(
-                    f"{1e6 * time:.3f}".rstrip("0") if time < 1e-4 else f"{1e6 * time:.0f}"
-                    for time in times[0]
-                ),
-                *ratios,
-            ]
-        )
+        times = [f"{1e6 * found[f'{name} {size} seconds']:.5g}" for name in ways]
+        ratios = [f"{found[f'ratio {size} {placement}']:.2f}" for placement in PLACEMENTS]
+        print_row([size, *times, *ratios])
 
 
 def compare_with_bare_loop(options: argparse.Namespace) -> None:
-    """Ratios are of neighbouring runs, since a virtual machine's cores move near and far."""
-
     def pair() -> Figures:
         ours = run_shakedown("collectives", options.ranks, via="mpi", bytes=8, iters="300k")
         bare = run_peer("bare_all_reduce", ranks=options.ranks)
