@@ -18,7 +18,7 @@ constexpr std::size_t most_mailbox_bytes = 1 << 20;
 // Up to this much read from other ranks, one step in which all do all the sums is quicker than two.
 constexpr std::size_t most_direct_bytes = 16 << 10;
 // A result this large will not be in a cache when it is next read.
-constexpr std::size_t least_uncached_bytes = 4 << 20;
+constexpr std::size_t least_uncached_bytes = 16 << 20;
 // Between nodes: the least slice that is worth a message, and the most that MPI is given at once,
 // since it allocates and faults in temporary buffers of that size.
 constexpr std::size_t least_slice_bytes = 16 << 10;

@@ -43,7 +43,7 @@ void require_sums(const std::vector<float>& sums, std::size_t count, int ranks) 
 
 void check_sums_and_bits(Communicator& world) {
   for (const std::size_t count :
-       {0UL, 1UL, 12UL, 13UL, 1000UL, 4097UL, 16'384UL, 100'003UL, 3'300'001UL}) {
+       {0UL, 1UL, 12UL, 13UL, 1000UL, 4097UL, 16'384UL, 100'003UL, 4'300'001UL}) {
     const std::vector<float> in = terms(world.rank(), count);
     std::vector<float> out(count + 1, 7);
     world.shared_all_reduce().run(sum_of(in, out));

@@ -1,7 +1,7 @@
 """The trainers' all-reduce, on every shape of job. all_reduce_check.cpp has the checks."""
 
 import pytest
-from program import TEST_BUILD, gbdt, in_private_mounts, shakedown
+from program import TEST_BUILD, gbdt, in_private_mounts, run_cases, shakedown
 
 
 def check(**launch):
@@ -14,6 +14,12 @@ def test_on_one_node(ranks):
     found = check(ranks=ranks)
     assert found["has_window"] == "true"
     assert float(found["cpu_share_while_waiting"]) < 0.3
+
+
+@pytest.mark.parametrize("ranks", [2, 3])
+def test_a_result_that_bypasses_the_caches(ranks):
+    (case,) = run_cases("collectives", ranks=ranks, via="shared", bytes="17M", iters=1)
+    assert case.metrics["wrong_elements"] == 0
 
 
 @pytest.mark.parametrize("ranks_by_node", [(1, 1), (2, 2), (1, 3), (5, 2, 3)])
