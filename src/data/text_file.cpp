@@ -121,9 +121,8 @@ std::int64_t TextFile::exact_size(const fs::path& path) {
 }
 
 double TextFile::estimated_size() const {
-  const auto stored = static_cast<double>(fs::file_size(path_));
-  if (gzdirect(file_.get()) != 0) return stored;
-  return stored * static_cast<double>(gztell(file_.get())) /
+  if (const auto size = plain_size()) return static_cast<double>(*size);
+  return static_cast<double>(fs::file_size(path_)) * static_cast<double>(gztell(file_.get())) /
          static_cast<double>(gzoffset(file_.get()));
 }
 

@@ -40,9 +40,7 @@ std::vector<float> GeneratedSeries::block(std::int64_t index) const {
 }
 
 std::string write_series(const Settings& settings, const Benchmark::Generation& request) {
-  const double cells = settings.has("rows")
-                           ? static_cast<double>(settings.count("rows") * settings.count("inputs"))
-                           : 0;
+  const auto cells = static_cast<double>(settings.count("rows") * settings.count("inputs"));
   const std::filesystem::path path = generated_path(request, "series.csv", 11 * cells);
   const GeneratedSeries series(settings);
   const std::vector<std::string> columns = series.columns();

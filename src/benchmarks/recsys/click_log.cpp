@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t field_count = 1 + dense_count + slot_count;
-constexpr std::size_t binary_bytes = field_count * sizeof(std::int32_t);
+constexpr std::int64_t row_bytes = field_count * sizeof(std::int32_t);  // of a .bin file
 
 struct Line {
   const TextBlock* block;
@@ -211,24 +211,22 @@ class BinaryLog {
   }
 
   [[nodiscard]] double share_read() const {
-    return static_cast<double>(taken_) * binary_bytes / file_.estimated_size();
+    return static_cast<double>(taken_) * row_bytes / file_.estimated_size();
   }
 
  private:
-  static constexpr auto row_bytes = static_cast<std::int64_t>(binary_bytes);
-
   [[noreturn]] void fail_at(std::int64_t row) const {
     throw input_error("{}, row {}: cut short; a .bin file has rows of {} bytes", path_.string(),
-                      row + 1, binary_bytes);
+                      row + 1, row_bytes);
   }
 
   static std::vector<Example> decode(const fs::path& path, std::int64_t row,
                                      std::string_view bytes) {
-    std::vector<Example> examples(bytes.size() / binary_bytes);
+    std::vector<Example> examples(bytes.size() / row_bytes);
     for (Example& example : examples) {
       std::array<std::int32_t, field_count> fields{};
-      std::memcpy(fields.data(), bytes.data(), binary_bytes);
-      bytes.remove_prefix(binary_bytes);
+      std::memcpy(fields.data(), bytes.data(), row_bytes);
+      bytes.remove_prefix(row_bytes);
       ++row;
       if (fields[0] != 0 && fields[0] != 1) {
         throw input_error(
